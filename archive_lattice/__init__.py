@@ -1,0 +1,28 @@
+"""Find the repeat in every image of a textile archive, and catalogue it in Parquet."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from archive_lattice.analysis import Analysis, analyse
+    from archive_lattice.catalogue import Catalogue
+    from archive_lattice.pipeline import RunReport, index
+    from archive_lattice.settings import Settings
+
+__all__ = ["Analysis", "Catalogue", "RunReport", "Settings", "analyse", "index"]
+
+_HOMES = {
+    "Analysis": "analysis",
+    "analyse": "analysis",
+    "Catalogue": "catalogue",
+    "RunReport": "pipeline",
+    "index": "pipeline",
+    "Settings": "settings",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import a public name on first use, so that `--help` and queries do not wait for Dask."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

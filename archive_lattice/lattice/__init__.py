@@ -1,0 +1,1 @@
+"""Rigid lattices by model comparison, after Han & McKenna. Arrays in, frozen dataclasses out."""
