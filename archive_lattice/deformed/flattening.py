@@ -1,0 +1,86 @@
+"""The cloth as it would lie flat, from its mesh alone.
+
+The flat cloth is drawn with the mesh's median cell, so it keeps the size and direction it has in the image.
+A sampling map holds, for each of its pixels, the point (x, y) of the image to show there: see `cv2.remap`.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from archive_lattice.deformed.mesh import Mesh, strain, texel_bases, texel_corners
+from archive_lattice.deformed.spline import extended, interpolate
+from archive_lattice.lattice.geometry import Lattice
+
+MARGIN = 3
+"""Rings of nodes added round a mesh, so that it can be interpolated to a texel beyond its edge."""
+
+SAMPLES_PER_TEXEL = 8
+"""Along each side. Between these the warp is as good as straight."""
+
+
+@dataclass(frozen=True, eq=False)
+class Flattened:
+    """The largest part of a mesh, unwarped."""
+
+    pixels: np.ndarray
+    mask: np.ndarray
+    """True where `pixels` shows cloth within the mesh."""
+    lattice: Lattice
+    """In `pixels`."""
+    origin: np.ndarray
+    """Where node (0, 0) lies in `pixels`."""
+    sampling_map: np.ndarray
+    """float32 (y, x, 2): where each of `pixels` lies in the image."""
+
+
+def flatten(pixels: np.ndarray, mesh: Mesh, *, scale: float = 1.0) -> Flattened:
+    """Unwarp `pixels`, on which `mesh` lies, drawing the median cell at `scale` times its size there."""
+    grid, lattice = mesh.grids()[0], mesh.cell.scaled(scale, scale)
+    nodes = np.argwhere(np.isfinite(grid[..., 0]))[:, ::-1] @ lattice.basis
+    origin = -nodes.min(axis=0)
+    width, height = np.ceil(np.ptp(nodes, axis=0)).astype(int) + 1
+    sampling_map = _sampling_map(grid, lattice, origin, width, height)
+    is_whole = np.isfinite(texel_corners(grid)).all(axis=(2, 3))
+    texel_to_flat = np.column_stack([lattice.basis.T, origin + lattice.basis.sum(axis=0) / 2])
+    mask = cv2.warpAffine(is_whole.view(np.uint8), texel_to_flat, (width, height), flags=cv2.INTER_NEAREST)
+    return Flattened(sample(pixels, sampling_map), mask.view(bool), lattice, origin, sampling_map)
+
+
+def window_map(mesh: Mesh, size: int, *, repeats: float = 1.5) -> np.ndarray:
+    """The sampling map of the upright rectangle that bounds `repeats`·t1 by `repeats`·t2 of flat cloth.
+
+    It shows the mesh's best region. Its long side is `size`, or less if more would enlarge the image.
+    """
+    grid, cell = mesh.grids()[0], mesh.cell
+    extent = repeats * np.abs(cell.basis).sum(axis=0)
+    scale = min(1.0, size / extent.max())
+    width, height = np.maximum(1, (extent * scale).round().astype(int))
+    lattice = cell.scaled(scale, scale)
+    origin = np.array([width - 1, height - 1]) / 2 - _best_texel(grid, cell) @ lattice.basis
+    return _sampling_map(grid, lattice, origin, width, height)
+
+
+def sample(pixels: np.ndarray, sampling_map: np.ndarray) -> np.ndarray:
+    """What a sampling map shows of `pixels`."""
+    return cv2.remap(pixels, sampling_map, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore
+
+
+def _best_texel(grid: np.ndarray, cell: Lattice) -> np.ndarray:
+    """The centre (i, j) of the texel whose surroundings are most complete and least strained."""
+    merits = np.nan_to_num(1 / (1 + strain(texel_bases(texel_corners(grid)), cell)))
+    around = cv2.GaussianBlur(merits, (5, 5), 1.2, borderType=cv2.BORDER_CONSTANT) * (merits > 0)
+    return np.array(np.unravel_index(around.argmax(), around.shape))[::-1] + 0.5
+
+
+def _sampling_map(
+    grid: np.ndarray, lattice: Lattice, origin: np.ndarray, width: int, height: int
+) -> np.ndarray:
+    step = max(1, int(min(lattice.lengths) / SAMPLES_PER_TEXEL))
+    # One spare sample on each side, since resizing holds its outermost half-step constant.
+    xs, ys = ((np.arange(-1, side // step + 2) + 0.5) * step - 0.5 for side in (width, height))
+    coordinates = lattice.coordinates(np.stack(np.meshgrid(xs, ys), axis=-1) - origin)
+    coarse = interpolate(extended(grid, MARGIN), coordinates + MARGIN)
+    fine = cv2.resize(np.nan_to_num(coarse, nan=-1).astype(np.float32), None, fx=step, fy=step)
+    return np.ascontiguousarray(fine[step : step + height, step : step + width])
