@@ -1,20 +1,37 @@
 """Everything a user can set, as one typed object read from TOML."""
 
+import re
+import sys
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import msgspec
 
-Positive = Annotated[float, msgspec.Meta(gt=0)]
+from archive_lattice.errors import UsageError
+
+Positive = Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
 Side = Annotated[int, msgspec.Meta(ge=16, le=4096)]
 
 
-class SettingsError(ValueError):
-    """A settings file that cannot be used; the message names the key."""
+class SettingsError(UsageError):
+    """Settings that cannot be used; the message names the key."""
 
 
-class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A table of the TOML file."""
+class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A table of the TOML file. In Python, a dictionary or list may stand for a table or array."""
+
+    def __post_init__(self) -> None:
+        # msgspec checks what it decodes, but not what Python passes to a constructor.
+        for field in _fields(type(self)):
+            value = getattr(self, field.name)
+            try:
+                msgspec.structs.force_setattr(self, field.name, msgspec.convert(value, field.type))
+            except msgspec.ValidationError as error:
+                raise SettingsError(f"{field.name} = {value!r}: {error}") from None
+
+
+_fields = cache(msgspec.structs.fields)
 
 
 class AnalysisSettings(Section, frozen=True):
@@ -54,6 +71,13 @@ class MetadataSettings(Section, frozen=True):
     match: Literal["auto", "path", "name", "pattern"] = "auto"
     pattern: str | None = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            re.compile(self.pattern or "")
+        except re.error as error:
+            raise SettingsError(f"pattern = {self.pattern!r} is no regular expression: {error}") from None
+
 
 class ScaleSettings(Section, frozen=True):
     """Where a true scale, in pixels per inch of cloth, comes from."""
@@ -61,6 +85,16 @@ class ScaleSettings(Section, frozen=True):
     folders: dict[str, Positive] = {}
     column: str | None = None
     trust_dpi: bool = False
+
+
+class RunSettings(Section, frozen=True):
+    """How a run goes about its work. None of this changes a row."""
+
+    workers: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    file_timeout_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 600.0
+    worker_memory_gb: Positive | None = None
+    worker_wait_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 300.0
+    max_missing_share: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.5
 
 
 class Settings(Section, frozen=True):
@@ -71,10 +105,15 @@ class Settings(Section, frozen=True):
     store: StoreSettings = StoreSettings()
     metadata: MetadataSettings = MetadataSettings()
     scale: ScaleSettings = ScaleSettings()
+    run: RunSettings = RunSettings()
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         try:
             return msgspec.toml.decode(Path(path).read_text("utf-8-sig"), type=cls)
-        except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
+        except OSError as error:
+            raise SettingsError(f"{path}: {error.strerror}") from error
+        except UnicodeDecodeError as error:
+            raise SettingsError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from error
+        except msgspec.DecodeError as error:
             raise SettingsError(f"{path}: {error}") from error

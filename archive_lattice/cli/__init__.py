@@ -1,6 +1,10 @@
 """The `archive-lattice` command. Each command imports its heavy libraries only when it runs."""
 
+import sys
+
 import typer
+
+from archive_lattice.errors import ArchiveLatticeError
 
 app = typer.Typer(
     help="Find the repeat in every image of a textile archive, then query and browse the catalogue.",
@@ -11,4 +15,8 @@ app = typer.Typer(
 
 
 def main() -> None:
-    app()
+    try:
+        app()
+    except (ArchiveLatticeError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(getattr(error, "exit_code", 1))

@@ -1,0 +1,63 @@
+"""Reading and writing one part: a Parquet file of a few hundred rows."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from archive_lattice.catalogue.layout import CatalogueError, Layout, refuse_newer
+from archive_lattice.catalogue.schema import COLUMNS, SCHEMA, VERSION_KEY, conform
+
+# Small enough that one changed row costs little, large enough that a million rows are 2,000 files.
+ROWS_PER_PART = 500
+
+# The rest is mostly JPEG, on which compression and statistics would only spend time.
+_PLAIN_COLUMNS = [c.name for c in COLUMNS if not pa.types.is_nested(c.type) and c.type != pa.binary()]
+
+
+class DamagedPart(CatalogueError):
+    def __init__(self, part: Path, cause: object) -> None:
+        super().__init__(f"{part} is damaged ({cause}). The next `index` run rebuilds it.")
+
+
+def part_name(number: int) -> str:
+    return f"part-{number:06d}.parquet"
+
+
+def read_part(part: Path, columns: list[str] | None = None) -> pa.Table:
+    """The columns asked for that the part has, or all of them, checked against their checksums."""
+    with part.open("rb") as file:
+        try:
+            parquet = pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
+            refuse_newer(int((parquet.metadata.metadata or {}).get(VERSION_KEY, 0)), part)
+            return parquet.read(columns, use_threads=False)
+        except (pa.ArrowException, OSError, ValueError) as error:
+            # Arrow reports bad content as an OSError too, but only the system's has a number.
+            if getattr(error, "errno", None) or isinstance(error, MemoryError):
+                raise
+            raise DamagedPart(part, str(error).strip()) from error
+
+
+def write_part(layout: Layout, part: Path, rows: pa.Table) -> None:
+    with layout.replacing(part) as file:
+        pq.write_table(
+            conform(rows),
+            file,
+            compression=dict.fromkeys(_PLAIN_COLUMNS, "snappy"),
+            use_dictionary=["status", "fingerprint", "kind", "repeat_layout", "wallpaper_group"],
+            write_statistics=_PLAIN_COLUMNS,
+            write_page_checksum=True,
+        )
+
+
+def write_catalogue(layout: Layout, rows: pa.Table, *, first_part: int = 0) -> None:
+    """Write rows as consecutive parts. A table of none still gives one, so that readers find the schema."""
+    for number, start in enumerate(range(0, len(rows) or 1, ROWS_PER_PART), first_part):
+        write_part(layout, layout.catalogue / part_name(number), rows.slice(start, ROWS_PER_PART))
+
+
+def as_table(rows: list[dict]) -> pa.Table:
+    """Rows given as dictionaries; a column left out is null."""
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA))).replace_schema_metadata(
+        SCHEMA.metadata
+    )

@@ -1,0 +1,22 @@
+r"""File names as catalogue text.
+
+A byte that is not UTF-8 is written `\xE9`. A backslash that would read as the start of such an escape is
+written `\x5C`, so no two names collide, and every other name stays as it is.
+"""
+
+import os
+import re
+
+_NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5C|[89A-F][0-9A-F]))")
+_ESCAPE = re.compile(rb"\\x(5C|[89A-F][0-9A-F])")
+
+
+def escape_path(name: str) -> str:
+    """The catalogue's spelling of a name that the file system gave."""
+    text = os.fsencode(name).decode("utf-8", "surrogateescape")
+    return _NEEDS_ESCAPE.sub(lambda match: f"\\x{ord(match[0]) & 0xFF:02X}", text)
+
+
+def unescape_path(path: str) -> str:
+    """The file system's name for a catalogued path."""
+    return os.fsdecode(_ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), path.encode()))
