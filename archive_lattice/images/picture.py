@@ -1,0 +1,118 @@
+"""An image as the analysis sees it: a working copy, and sharper parts of the original on request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from archive_lattice.images import colour
+from archive_lattice.images.master import ArrayMaster, Master
+from archive_lattice.images.resize import fitted, shrink
+from archive_lattice.images.window import Window, as_stored, turned_size, upright
+
+# An original is halved until it has no more pixels than this. A repeat of a hundredth of its side is then
+# still 8 px or more.
+WORKING_PIXELS = 2_500_000
+# Where finer detail costs no more to decode, a patch has at least this side. Kept in the store, it then serves
+# thumbnails of any usual size.
+GENEROUS_PATCH_SIDE = 512
+# Patches end on a grid of this many of their own pixels, so that one still serves when a crop moves a little.
+PATCH_GRID = 64
+
+
+class Patch(NamedTuple):
+    """A window of the master, as stored, reduced by `factor`."""
+
+    window: Window
+    factor: int
+    pixels: np.ndarray
+
+
+@dataclass(eq=False)
+class Picture:
+    """`width` and `height` are the upright original's. `pixels` is all of it, as uint8 sRGB (y, x, 3)."""
+
+    pixels: np.ndarray
+    width: int
+    height: int
+    dpi: float | None = None
+    orientation: int = 1
+    least_patch_side: int = 0
+    patches: list[Patch] = field(default_factory=list)
+    open_master: Callable[[], Master] | None = None
+
+    @classmethod
+    def from_master(cls, master: Master) -> Self:
+        pixels = master.read(master.whole, working_factor(master.width, master.height))
+        width, height = turned_size(master.width, master.height, master.orientation)
+        return cls(
+            np.ascontiguousarray(upright(pixels, master.orientation)),
+            width,
+            height,
+            dpi=master.dpi,
+            orientation=master.orientation,
+            least_patch_side=GENEROUS_PATCH_SIDE if master.decodes_in_full else 0,
+            open_master=lambda: master,
+        )
+
+    @classmethod
+    def from_array(cls, array: np.ndarray) -> Self:
+        """From grey, RGB or RGBA (y, x[, channel]): bool, uint8, uint16, or other numbers in 0-1 or 0-255."""
+        return cls.from_master(ArrayMaster(colour.from_array(np.asarray(array))))
+
+    @property
+    def factor(self) -> int:
+        """Pixels of the original to one of the working copy, along each side."""
+        return working_factor(self.width, self.height)
+
+    @cached_property
+    def mean_rgb(self) -> tuple[float, float, float]:
+        red, green, blue, _ = cv2.mean(self.pixels)
+        return red, green, blue
+
+    def region(self, x: int, y: int, width: int, height: int, *, size: int) -> np.ndarray:
+        """That part of the upright original, with its long side at most `size` and never enlarged.
+
+        The master is read again only if the working copy is too coarse.
+        """
+        wanted = Window(x, y, x + width, y + height).inside(Window(0, 0, self.width, self.height))
+        if wanted.width <= 0 or wanted.height <= 0:
+            raise ValueError(f"the region lies outside the {self.width}×{self.height} image")
+        long_side = max(wanted.width, wanted.height)
+        pixels = None
+        if _coarsest_factor(long_side, size) < self.factor:
+            pixels = self._detail(wanted, _coarsest_factor(long_side, max(size, self.least_patch_side)))
+        if pixels is None:
+            pixels = self.pixels[wanted.reduced(self.factor).slices]
+        size = min(size, max(pixels.shape[:2]))
+        return np.ascontiguousarray(shrink(pixels, *fitted(wanted.width, wanted.height, size)))
+
+    def _detail(self, wanted: Window, factor: int) -> np.ndarray | None:
+        """From a patch read earlier, or else from the master; None if there is neither."""
+        window = as_stored(wanted, self.width, self.height, self.orientation)
+        patch = next((p for p in self.patches if p.factor == factor and p.window.contains(window)), None)
+        if patch is None:
+            if self.open_master is None:
+                return None
+            master = self.open_master()
+            around = window.snapped(PATCH_GRID * factor).inside(master.whole)
+            patch = Patch(around, factor, master.read(around, factor))
+            self.patches.append(patch)
+        return upright(
+            patch.pixels[window.relative_to(patch.window).reduced(factor).slices], self.orientation
+        )
+
+
+def working_factor(width: int, height: int) -> int:
+    factor = 1
+    while width * height > WORKING_PIXELS * factor**2:
+        factor *= 2
+    return factor
+
+
+def _coarsest_factor(side: int, size: int) -> int:
+    """The largest power of two that leaves `side` at least `size`, or 1."""
+    return 1 << max(0, (side // size).bit_length() - 1)

@@ -1,0 +1,78 @@
+"""Smaller versions of an image, quickly and without aliasing."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+# Bilinear sampling skips pixels, and so aliases, unless a blur of about this many output pixels comes first.
+ANTI_ALIAS_SIGMA = 0.42
+# A blur narrower than this, in pixels, changes nothing that can be seen.
+LEAST_SIGMA = 0.3
+
+
+def fitted(width: int, height: int, size: int) -> tuple[int, int]:
+    """That width and height with the long side at most `size`."""
+    scale = min(1.0, size / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def fit(pixels: np.ndarray, size: int) -> np.ndarray:
+    """`pixels` with its long side at most `size`; never enlarged."""
+    return shrink(pixels, *fitted(pixels.shape[1], pixels.shape[0], size))
+
+
+def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """The whole of `pixels` (uint8 or float32, 1 to 4 channels) at that size; itself if it has that size.
+
+    Edges map to edges, as in `cv2.resize`. Exact halvings do most of the work, being ten times faster than
+    area averaging at any other factor.
+    """
+    x_step, y_step = pixels.shape[1] / width, pixels.shape[0] / height
+    if x_step == y_step == 1:
+        return pixels
+    while min(x_step, y_step) >= 2:
+        pixels, x_step, y_step = halve(pixels), x_step / 2, y_step / 2
+    if x_step == y_step == 1:
+        return pixels
+    if max(x_step, y_step) >= 4:  # a change of shape, too much for the narrow blur below
+        return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+    sigma_x, sigma_y = (ANTI_ALIAS_SIGMA * max(step**2 - 1, 1e-6) ** 0.5 for step in (x_step, y_step))
+    if max(sigma_x, sigma_y) > LEAST_SIGMA:
+        taps = 3 if max(sigma_x, sigma_y) < 0.8 else 7
+        pixels = cv2.GaussianBlur(pixels, (taps, taps), sigmaX=sigma_x, sigmaY=sigma_y)
+    # Not cv2.resize: halving an odd side adds half a pixel, which must not stretch the result.
+    to_source = np.array([[x_step, 0, (x_step - 1) / 2], [0, y_step, (y_step - 1) / 2]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(pixels, to_source, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def halve(pixels: np.ndarray) -> np.ndarray:
+    """The means of 2×2 blocks. An odd last row or column stands for a whole block."""
+    height, width = pixels.shape[:2]
+    if height % 2 or width % 2:
+        pixels = cv2.copyMakeBorder(pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+    return cv2.resize(pixels, ((width + 1) // 2, (height + 1) // 2), interpolation=cv2.INTER_AREA)
+
+
+def reduce(pixels: np.ndarray, factor: int) -> np.ndarray:
+    """The means of blocks of `factor` pixels a side, a power of two."""
+    for _ in range(factor.bit_length() - 1):
+        pixels = halve(pixels)
+    return pixels
+
+
+def reduce_bands(bands: Iterable[np.ndarray], factor: int) -> np.ndarray:
+    """`reduce` of an image that arrives as bands of rows, of any heights, holding only one at a time."""
+    reduced = []
+    spare = None
+    for band in bands:
+        if spare is not None:
+            band = np.concatenate([spare, band])
+        whole = len(band) - len(band) % factor
+        if whole:
+            reduced.append(reduce(band[:whole], factor))
+        spare = band[whole:] if whole < len(band) else None
+    if spare is not None:
+        reduced.append(reduce(spare, factor))
+    return reduced[0] if len(reduced) == 1 else np.concatenate(reduced)
