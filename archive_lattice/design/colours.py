@@ -1,0 +1,94 @@
+"""The main colours of a cloth and its ground, and how near one colour is to others."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+MOST_COLOURS = 8
+LEAST_SHARE = 0.02  # below this a colour is a blend at the edges of others, or dirt
+SAME_INK = 11.0  # CIELAB units, with lightness halved, over which one ink varies on cloth
+LIKE_COLOUR = 15.0  # `colour_distances` within which a designer would call two colours alike
+CANDIDATES = 96  # pixels tried as the centre of an ink: an ink of 4% is among them 98 times in 100
+
+_LEVELS = np.arange(256) / 255
+_LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4).astype(np.float32)
+_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]], np.float32)
+_XYZ_OF_WHITE = _XYZ / _XYZ.sum(axis=1, keepdims=True)
+# Lightness counts half, as in the textile trade's colour differences: weave and folds shade a colour.
+_OPPONENTS = np.array([[0, 116 / 2, 0], [500, -500, 0], [0, 200, -200]], np.float32)
+
+
+class Colour(NamedTuple):
+    hex: str
+    """sRGB, as #rrggbb."""
+    share: float
+    """Of the cloth's area, from 0 to 1."""
+
+
+class Palette(NamedTuple):
+    colours: tuple[Colour, ...]
+    """Largest share first."""
+    ground: str
+
+
+def palette_of(samples: np.ndarray) -> Palette:
+    """The inks among a grid (y, x, 3) of single pixels of cloth. The ground has the most unbroken area."""
+    rgb = samples.reshape(-1, 3)
+    lab = _lab(rgb)
+    inks = _inks(rgb, lab)
+    labels = _squared_distances(_lab(inks), lab).argmin(axis=0).reshape(samples.shape[:2])
+    shares = np.bincount(labels.ravel(), minlength=len(inks)) / labels.size
+    corner = labels[:-1, :-1]
+    is_unbroken = (corner == labels[1:, :-1]) & (corner == labels[:-1, 1:])
+    unbroken = np.bincount(corner[is_unbroken], minlength=len(inks)) / labels.size
+    colours = [
+        Colour(f"#{ink.tobytes().hex()}", float(share)) for ink, share in zip(inks, shares, strict=True)
+    ]
+    ground = colours[(shares + unbroken).argmax()].hex
+    return Palette(tuple(sorted(colours, key=lambda colour: -colour.share)), ground)
+
+
+def rgb_of(hexes: Iterable[str]) -> np.ndarray:
+    """Colours written #rrggbb, as uint8 rows."""
+    return np.frombuffer(bytes.fromhex("".join(hexes).replace("#", "")), np.uint8).reshape(-1, 3)
+
+
+def colour_distances(wanted: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    """CIE94 differences, with the textile weights, from one uint8 sRGB colour to each of many (..., 3)."""
+    one, many = _lab(wanted), _lab(colours)
+    chroma, chromas = np.hypot(one[..., 1], one[..., 2]), np.hypot(many[..., 1], many[..., 2])
+    squares = (many - one) ** 2
+    chroma_squares = (chromas - chroma) ** 2
+    hue_squares = np.maximum(squares[..., 1] + squares[..., 2] - chroma_squares, 0)
+    mean = np.sqrt(chroma * chromas)
+    return np.sqrt(
+        squares[..., 0] + chroma_squares / (1 + 0.048 * mean) ** 2 + hue_squares / (1 + 0.014 * mean) ** 2
+    )
+
+
+def _inks(rgb: np.ndarray, lab: np.ndarray) -> np.ndarray:
+    """Take the colour that most pixels are near, set those pixels aside, and go on while enough are left."""
+    candidates = lab[np.linspace(0, len(lab) - 1, CANDIDATES).astype(int)]
+    distances = _squared_distances(candidates, lab)
+    closeness = np.maximum(1 - distances / SAME_INK**2, 0)
+    unclaimed = np.ones(len(lab), np.float32)
+    inks: list[np.ndarray] = []
+    while len(inks) < MOST_COLOURS:
+        best = (closeness @ unclaimed).argmax()
+        weights = closeness[best] * unclaimed
+        if inks and np.count_nonzero(weights) < LEAST_SHARE * len(lab):
+            break
+        inks.append(weights @ rgb / weights.sum())
+        unclaimed[distances[best] < (1.2 * SAME_INK) ** 2] = 0  # with its fringe, which is no second ink
+    return np.round(inks).astype(np.uint8)
+
+
+def _lab(rgb: np.ndarray) -> np.ndarray:
+    """CIELAB under D65, with lightness halved and offset."""
+    xyz = _LINEAR[rgb] @ _XYZ_OF_WHITE.T
+    return np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116) @ _OPPONENTS.T
+
+
+def _squared_distances(few: np.ndarray, many: np.ndarray) -> np.ndarray:
+    return (few**2).sum(axis=1, keepdims=True) - 2 * few @ many.T + np.einsum("ij,ij->i", many, many)

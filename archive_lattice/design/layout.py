@@ -1,0 +1,120 @@
+"""A lattice as a maker would quote it: a block of some width and height, and how blocks are laid."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from archive_lattice.lattice.geometry import Lattice, Vector
+
+LayoutName = Literal["straight", "half_drop", "brick", "drop", "stripe"]
+Degrees = TypeVar("Degrees", float, np.ndarray)
+
+# The other name of one lattice, with the factors on width and height: a W×H half-drop is a 2W×H/2 brick.
+EQUIVALENT_LAYOUTS = {"half_drop": ("brick", 2.0, 0.5), "brick": ("half_drop", 0.5, 2.0)}
+
+# Past twice as tall as wide the brick is the squarer block. The margin keeps diamonds, which tie, half-drops.
+TALLEST_HALF_DROP = 2.15
+MOST_COLUMNS = 12  # that a drop may take to come round; enough to square any lattice within 2.5°
+USUAL_SKEW = 4.0  # degrees by which cloth lies askew on a scanner
+USUAL_SHEAR = 1.2  # degrees by which slack cloth pulls its weft off square
+RARITY_PER_COLUMN = 0.5  # nats: a third-drop is rarer than a half-drop, and a quarter-drop rarer still
+RAREST = 3.0  # nats: beyond a seventh, one odd fraction is as likely as another
+DROP_PRECISION = 0.015  # of the height: a drop this near a simple fraction is quoted as that fraction
+
+
+def _small_rectangles() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every pair of steps along a reduced basis that may be a rectangle's sides, and the cells it spans."""
+    reach = range(-MOST_COLUMNS, MOST_COLUMNS + 1)
+    steps = [step for step in itertools.product(reach, reach) if math.gcd(*step) == 1 and step > (0, 0)]
+    long = np.array(steps)
+    short = long[np.abs(long).max(axis=1) <= 2]  # the shorter side of a rectangle of so few cells
+    cells = np.abs(np.outer(short[:, 0], long[:, 1]) - np.outer(short[:, 1], long[:, 0]))
+    first, second = np.nonzero((cells > 0) & (cells <= MOST_COLUMNS))
+    return short[first], long[second], cells[first, second]
+
+
+_SHORT_SIDES, _LONG_SIDES, _CELLS = _small_rectangles()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """The repeat in the trade's terms. Lengths are in pixels, along the cloth's own axes."""
+
+    name: LayoutName
+    width: float | None
+    height: float | None
+    """A stripe has only one of the two."""
+    drop: float | None
+    """The share of its height by which each column falls; for a brick, of its width by which a row moves."""
+    skew: float
+    """Degrees clockwise from the image's axes to the cloth's."""
+
+
+def rectangle_of(lattice: Lattice) -> Lattice:
+    """The lattice vectors that run across (t1) and down (t2) the cloth: the likeliest near-upright rectangle.
+
+    It spans one cell of a straight repeat, two of a half-drop or brick, three of a third-drop, and so on.
+    """
+    basis = lattice.reduced().basis @ (1, 1j)
+    short, long = _SHORT_SIDES @ basis, _LONG_SIDES @ basis
+    shear = np.abs(np.angle(long / short, deg=True)) - 90
+    skew = _off_axis(np.angle(short, deg=True))
+    # Skew has a heavy tail, since cloth may be photographed at any angle; shear has not.
+    surprise = (
+        1.5 * np.log1p((skew / USUAL_SKEW) ** 2)
+        + 0.5 * (shear / USUAL_SHEAR) ** 2
+        + np.minimum(RARITY_PER_COLUMN * (_CELLS - 1) ** 2, RAREST)
+    )
+    best = surprise.argmin()
+    across, down = sorted((short[best], long[best]), key=lambda side: abs(side.imag / abs(side)))
+    across, down = across * math.copysign(1, across.real), down * math.copysign(1, down.imag)
+    return Lattice.of([(across.real, across.imag), (down.real, down.imag)])
+
+
+def layout_of(lattice: Lattice) -> Layout:
+    """Name a two-way repeat and measure its block."""
+    rectangle = rectangle_of(lattice)
+    columns = round(rectangle.area / lattice.area)
+    full_width, height = rectangle.lengths
+    width = full_width / columns
+    across_skew, down_skew = (_off_axis(math.degrees(math.atan2(y, x))) for x, y in rectangle.basis.tolist())
+    skew = (across_skew + down_skew) / 2
+    if columns == 1:
+        return Layout(name="straight", width=width, height=height, drop=0.0, skew=skew)
+    if columns == 2 and height > TALLEST_HALF_DROP * width:
+        return Layout(name="brick", width=full_width, height=height / 2, drop=0.5, skew=skew)
+    if columns == 2:
+        return Layout(name="half_drop", width=width, height=height, drop=0.5, skew=skew)
+    return Layout(name="drop", width=width, height=height, drop=_drop(lattice, rectangle), skew=down_skew)
+
+
+def stripe_layout(period: Vector) -> Layout:
+    """A one-way repeat has a width if it recurs across the image, and a height if down it."""
+    x, y = period
+    length, is_across = math.hypot(x, y), abs(x) >= abs(y)
+    return Layout(
+        name="stripe",
+        width=length if is_across else None,
+        height=None if is_across else length,
+        drop=None,
+        skew=_off_axis(math.degrees(math.atan2(y, x))),
+    )
+
+
+def _drop(lattice: Lattice, rectangle: Lattice) -> float:
+    """How far the next column to the right falls, as a share of the height."""
+    columns = round(rectangle.area / lattice.area)
+    steps = np.mgrid[-2:3, -2:3].reshape(2, -1).T @ lattice.reduced().basis
+    next_column = steps[np.abs(rectangle.coordinates(steps)[:, 0] * columns - 1).argmin()]
+    down = np.array(rectangle.t2)
+    drop = float(next_column @ down / (down @ down)) % 1
+    nominal = round(drop * columns) / columns
+    return nominal if abs(drop - nominal) < DROP_PRECISION else drop
+
+
+def _off_axis(direction: Degrees) -> Degrees:
+    """Degrees from the nearest axis of the image, from -45 to 45."""
+    return (direction + 45) % 90 - 45
