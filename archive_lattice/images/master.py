@@ -1,14 +1,16 @@
 """An original at its full resolution, of which any part can be read."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from archive_lattice.images.resize import reduce
+from archive_lattice.images.colour import Encoding
+from archive_lattice.images.resize import reduce, reduce_bands
 from archive_lattice.images.window import Window
 
 # Decoders hand over about this many bytes at a time: few enough to stay in the processor's cache.
-BAND_BYTES = 1 << 21
+BAND_BYTES = 1 << 18
 
 
 class Master(ABC):
@@ -41,6 +43,13 @@ class ArrayMaster(Master):
         return reduce(self.pixels[window.slices], factor)
 
 
-def band_height(row_bytes: int) -> int:
-    """Rows to decode at a time: a multiple of 16, so that the usual reductions leave none over."""
-    return max(1, BAND_BYTES // (16 * row_bytes)) * 16
+def band_edges(window: Window, row_bytes: int) -> Iterator[tuple[int, int]]:
+    """The top and bottom of each band in which to decode `window`."""
+    step = max(1, BAND_BYTES // (16 * row_bytes)) * 16  # the usual reductions then leave no rows over
+    for top in range(window.top, window.bottom, step):
+        yield top, min(top + step, window.bottom)
+
+
+def assemble(bands: Iterable[np.ndarray], encoding: Encoding, height: int, factor: int) -> np.ndarray:
+    """Reduced sRGB pixels from `height` rows of a file's samples, given as bands (y, x, channel)."""
+    return encoding.to_srgb(reduce_bands(map(encoding.opaque, bands), height, factor))

@@ -1,6 +1,6 @@
 """Smaller versions of an image, quickly and without aliasing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -62,17 +62,34 @@ def reduce(pixels: np.ndarray, factor: int) -> np.ndarray:
     return pixels
 
 
-def reduce_bands(bands: Iterable[np.ndarray], factor: int) -> np.ndarray:
-    """`reduce` of an image that arrives as bands of rows, of any heights, holding only one at a time."""
-    reduced = []
+def reduce_bands(bands: Iterable[np.ndarray], height: int, factor: int) -> np.ndarray:
+    """`reduce` of `height` rows that arrive in bands of any heights, holding only one band at a time."""
+    result = None
+    row = 0
+    for band in _in_whole_blocks(bands, factor):
+        reduced = reduce(band, factor)
+        if result is None:
+            result = np.empty((-(-height // factor), *reduced.shape[1:]), reduced.dtype)
+        result[row : row + len(reduced)] = reduced
+        row += len(reduced)
+    if result is None or row != len(result):
+        raise ValueError("rows are missing")
+    return result
+
+
+def _in_whole_blocks(bands: Iterable[np.ndarray], factor: int) -> Iterator[np.ndarray]:
+    """The same rows, regrouped so that every band but the last is a multiple of `factor` high."""
     spare = None
     for band in bands:
         if spare is not None:
-            band = np.concatenate([spare, band])
+            top_up = factor - len(spare)
+            spare, band = np.concatenate([spare, band[:top_up]]), band[top_up:]
+            if len(spare) < factor:
+                continue
+            yield spare
         whole = len(band) - len(band) % factor
         if whole:
-            reduced.append(reduce(band[:whole], factor))
+            yield band[:whole]
         spare = band[whole:] if whole < len(band) else None
     if spare is not None:
-        reduced.append(reduce(spare, factor))
-    return reduced[0] if len(reduced) == 1 else np.concatenate(reduced)
+        yield spare
