@@ -14,30 +14,33 @@ _OFFSETS = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1).T[:, 
 _ABSENT = 1e7  # a regulariser so large that the spline ignores the node
 
 
-def _terms(points: np.ndarray) -> np.ndarray:
+def terms(points: np.ndarray) -> np.ndarray:
     """The spline's basis functions, r² ln r about each neighbour and then 1, i and j, at points (i, j)."""
     squares = ((points[:, None] - _OFFSETS) ** 2).sum(axis=-1)
     return np.column_stack([0.5 * squares * np.log(np.maximum(squares, 1e-12)), np.ones(len(points)), points])
 
 
-_SYSTEM = np.vstack([_terms(_OFFSETS), np.pad(_terms(_OFFSETS)[:, -3:].T, ((0, 0), (0, 3)))])
+_SYSTEM = np.vstack([terms(_OFFSETS), np.pad(terms(_OFFSETS)[:, -3:].T, ((0, 0), (0, 3)))])
 
 
 def local_splines(grid: np.ndarray, nodes: np.ndarray, at: np.ndarray, *, stiffness: float) -> np.ndarray:
-    """Fit a spline around each of `nodes` (i, j), and evaluate it at the offsets `at` from that node.
+    """Fit a spline around each of `nodes` (i, j), and evaluate it at offsets from there, given as `terms`.
 
     `grid[j, i]` is a point (x, y), or NaN. Returns (node, offset, 2).
     """
-    padded = np.pad(grid, ((REACH, REACH), (REACH, REACH), (0, 0)), constant_values=np.nan)
-    around = nodes[:, None] + _OFFSETS + REACH
-    points = padded[around[..., 1], around[..., 0]]
-    is_known = np.isfinite(points[..., 0])
-    centres = np.nanmean(points, axis=1, keepdims=True)
+    around = nodes[:, None] + _OFFSETS
+    within = np.clip(around, 0, np.array(grid.shape[1::-1]) - 1)
+    points = grid[within[..., 1], within[..., 0]]
+    is_known = np.isfinite(points[..., :1]) & (within == around).all(axis=2, keepdims=True)
+    centres = points.sum(axis=1, where=is_known) / np.maximum(1, is_known.sum(axis=1))
     systems = np.tile(_SYSTEM, (len(nodes), 1, 1))
-    diagonal = np.arange(len(_OFFSETS))
-    systems[:, diagonal, diagonal] = np.where(is_known, stiffness, _ABSENT)
-    targets = np.pad(np.nan_to_num(points - centres), ((0, 0), (0, 3), (0, 0)))
-    return centres + _terms(at) @ np.linalg.solve(systems, targets)
+    neighbours = np.arange(len(_OFFSETS))
+    systems[:, neighbours, neighbours] = np.where(is_known[..., 0], stiffness, _ABSENT)
+    targets = np.zeros((len(nodes), len(_SYSTEM), 2))
+    targets[:, neighbours] = np.where(is_known, points - centres[:, None], 0)
+    weights = np.linalg.solve(systems, targets)
+    weights[:, len(_OFFSETS)] += centres
+    return at @ weights.astype(at.dtype)
 
 
 def extended(grid: np.ndarray, rings: int) -> np.ndarray:
@@ -46,7 +49,9 @@ def extended(grid: np.ndarray, rings: int) -> np.ndarray:
     for _ in range(rings):
         is_known = np.isfinite(grid[..., 0])
         j, i = np.nonzero(cv2.dilate(is_known.view(np.uint8), np.ones((3, 3))).view(bool) & ~is_known)
-        grid[j, i] = local_splines(grid, np.column_stack([i, j]), np.zeros((1, 2)), stiffness=0.01)[:, 0]
+        grid[j, i] = local_splines(grid, np.column_stack([i, j]), terms(np.zeros((1, 2))), stiffness=0.01)[
+            :, 0
+        ]
     return grid
 
 
@@ -60,3 +65,24 @@ def interpolate(grid: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
     taps = corners[..., None] + np.arange(-1, 3)
     points = padded[taps[..., 1, :, None], taps[..., 0, None, :]]
     return np.einsum("...j,...i,...jic->...c", weights[..., 1, :], weights[..., 0, :], points)
+
+
+def without_ripple(grid: np.ndarray, period: np.ndarray) -> np.ndarray:
+    """Remove the part of a warp that recurs every `period` (i, j) nodes.
+
+    A template cut from a fold keeps that fold, and tracking then draws it into every texel.
+    """
+    # Boxes one period wide and centred on a node, which takes half weights at the ends of an even one.
+    boxes = [np.ones(n) / n if n % 2 else np.convolve(np.ones(n) / n, [0.5, 0.5]) for n in period]
+    smooth = cv2.sepFilter2D(grid, -1, *boxes, borderType=cv2.BORDER_CONSTANT)
+    filled = extended(grid, 1)
+    steps = np.stack([filled[1:-1, 2:] - filled[1:-1, :-2], filled[2:, 1:-1] - filled[:-2, 1:-1]], axis=2) / 2
+    is_inner = np.isfinite(smooth[..., 0]) & (np.linalg.det(np.nan_to_num(steps)) != 0)
+    ripples = np.einsum("nc,nck->nk", (grid - smooth)[is_inner], np.linalg.inv(steps[is_inner]))
+    j, i = np.indices(is_inner.shape)
+    phases = j % period[1] * period[0] + i % period[0]
+    members = phases[is_inner] == np.arange(period.prod())[:, None]
+    if members.sum(axis=1).min() < 2:
+        return grid
+    means = np.array([np.median(ripples[member], axis=0) for member in members])
+    return grid - np.einsum("jik,jikc->jic", (means - means.mean(axis=0))[phases], steps)

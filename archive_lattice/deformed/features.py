@@ -1,0 +1,54 @@
+"""What is matched: the pattern's luma and chroma, without the shading that folds lay over it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+CHROMA_GAIN = 1.5
+"""Colour differences are weaker than those of luma, but shading does not fake them."""
+
+_OPPONENTS = np.array([[0.3, 0.5, 0.2], [0.7, -0.7, 0.0], [0.35, 0.35, -0.7]], np.float32)
+_OPPONENTS[1:] *= CHROMA_GAIN
+_LOGARITHM = np.log(np.arange(256, dtype=np.float32) + 24)  # the offset quietens noise in shadows
+
+NOISE = 0.006
+"""Contrast, as a difference of logarithms, below which detail is noise and is not amplified."""
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """An image's fine structure at one scale."""
+
+    values: np.ndarray
+    """float32 (y, x, 3), with a local mean of zero and a local energy below one."""
+    scale: np.ndarray
+    """Its pixels per pixel of the image, in x and y."""
+
+    def from_image(self, points: np.ndarray) -> np.ndarray:
+        return (points + 0.5) * self.scale - 0.5
+
+    def to_image(self, points: np.ndarray) -> np.ndarray:
+        return (points + 0.5) / self.scale - 0.5
+
+
+def resized(pixels: np.ndarray, scale: float) -> np.ndarray:
+    """Resize without aliasing. OpenCV averages areas quickly only when it halves."""
+    size = np.maximum(1, np.round(np.array(pixels.shape[1::-1]) * scale).astype(int))
+    halvings = max(0, round(-np.log2(scale) - 0.2))
+    pixels = cv2.resize(pixels, tuple(size << halvings), interpolation=cv2.INTER_LINEAR)
+    for _ in range(halvings):
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return pixels
+
+
+def detail(pixels: np.ndarray, scale: float, *, span: int = 9) -> Detail:
+    """Keep the structure that is finer than `span` pixels once `pixels` is resized by `scale`."""
+    # Shading multiplies, so after the logarithm it goes with the local mean.
+    colours = cv2.transform(cv2.LUT(resized(pixels, scale), _LOGARITHM), _OPPONENTS)
+    values = cv2.GaussianBlur(colours, (3, 3), 0.7) - cv2.blur(colours, (span, span))
+    energy = cv2.blur(cv2.transform(values * values, np.ones((1, 3))), (span, span))
+    # A bold background must not outweigh faint cloth beside it, nor plain ground become noise.
+    floor = NOISE**2 + 0.3 * np.median(energy[::4, ::4])
+    values *= cv2.merge([1 / np.sqrt(np.abs(energy) + floor)] * 3)
+    return Detail(values, np.array(values.shape[1::-1]) / pixels.shape[1::-1])

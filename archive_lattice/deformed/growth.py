@@ -1,0 +1,105 @@
+"""Growing a lattice outwards from a seed, on all sides at once (Park et al., sections 3.2 and 3.3)."""
+
+import cv2
+import numpy as np
+
+from archive_lattice.deformed.matching import match_nodes
+from archive_lattice.deformed.spline import without_ripple
+from archive_lattice.deformed.template import Template, mean_texel, patch_maps, sample_patches
+
+BARS = (0.8, 0.55)
+"""Shares of the typical likeness that a node must reach. The sure nodes go first, to guide the rest."""
+
+MIN_LIKENESS = 0.3
+FIRST_LIKENESS = 0.7
+"""Taken as typical until there are nodes that the template was not cut from."""
+
+SURPRISE_COST = 1.5
+"""Likeness forfeited per squared step from the prediction, so that growth stops at a seam."""
+
+MAX_STRETCH = 3.0
+"""How many times longer or shorter than at the seed the cloth may be, in any direction."""
+
+TEMPLATE_NODES = 150
+"""The template is averaged again each time the lattice doubles, until it has this many nodes."""
+
+_PADDING = 12  # a multiple of every division, so that padding the grid keeps each node's phase
+_START = slice(_PADDING - 1, _PADDING + 2)
+
+
+class Growth:
+    """One connected piece of cloth, tracked from a node at `point` whose neighbours are `steps` away.
+
+    `grid[j, i]` is a node's place (x, y) in `planes`, or NaN, and `likeness[j, i]` its correlation.
+    """
+
+    def __init__(self, planes: np.ndarray, template: Template, point: np.ndarray, steps: np.ndarray) -> None:
+        self.planes, self.template = planes, template
+        shape = (2 * _PADDING + 1, 2 * _PADDING + 1)
+        self.grid = np.full((*shape, 2), np.nan)
+        self.grid[_START, _START] = point + np.mgrid[-1:2, -1:2].T @ steps
+        self.likeness = np.zeros(shape)
+        self.typical = FIRST_LIKENESS
+        self._to_seed = np.linalg.inv(steps)
+        self._is_unconfirmed = self.is_known
+        self._support_when_tried = np.zeros(shape)
+
+    @property
+    def is_known(self) -> np.ndarray:
+        return np.isfinite(self.grid[..., 0])
+
+    def grow(self, *, learn: bool) -> None:
+        """Add rings until none is left. With `learn`, refine the template from the nodes found."""
+        reviewed = self.is_known.sum()
+        for bar in BARS:
+            self._support_when_tried[:] = 0
+            while self._add_ring(bar):
+                count = self.is_known.sum()
+                if count >= 2 * reviewed:
+                    if learn and reviewed < TEMPLATE_NODES:
+                        self._average_template()
+                    self.typical = float(np.median(self.likeness[self.is_known]))
+                    reviewed = count
+
+    def _average_template(self) -> None:
+        division = self.template.division
+        self.grid = without_ripple(self.grid, division)
+        nodes = np.argwhere(self.is_known)[:, ::-1]
+        patches = sample_patches(self.planes, patch_maps(self.grid, nodes))
+        self.template = Template(mean_texel(patches, self.template.phases(nodes), division))
+
+    def _add_ring(self, bar: float) -> bool:
+        """Seek the nodes that have gained a neighbour, and the last ring again. False if there are none.
+
+        A node has eight neighbours to gain, so it is sought a bounded number of times: growth is linear.
+        """
+        self._make_room()
+        is_known = self.is_known
+        support = cv2.boxFilter(is_known.view(np.uint8), -1, (3, 3), normalize=False)
+        is_new = ~is_known & (support >= 2) & (support > self._support_when_tried)
+        self._support_when_tried[is_new] = support[is_new]
+        is_sought = is_new | self._is_unconfirmed
+        if not is_sought.any():
+            return False
+        matches = match_nodes(self.planes, self.template, self.grid, is_sought)
+        merits = matches.likeness - SURPRISE_COST * matches.surprise**2
+        is_kept = (merits >= max(MIN_LIKENESS, bar * self.typical)) & self._is_cloth_like(matches.steps)
+        self.grid[is_sought] = np.where(is_kept[:, None], matches.points, np.nan)
+        self.likeness[is_sought] = matches.likeness * is_kept
+        self._is_unconfirmed = is_new & self.is_known
+        return True
+
+    def _is_cloth_like(self, steps: np.ndarray) -> np.ndarray:
+        """Whether steps are those of the seed, turned and moderately stretched but not mirrored."""
+        (a, b), (c, d) = (self._to_seed @ steps).transpose(1, 2, 0)
+        turn, shear = np.hypot(a + d, b - c) / 2, np.hypot(a - d, b + c) / 2
+        longest, shortest = turn + shear, turn - shear
+        return (longest < MAX_STRETCH * np.minimum(1, shortest)) & (shortest > 1 / MAX_STRETCH)
+
+    def _make_room(self) -> None:
+        is_known = self.is_known
+        if is_known[2:-2, 2:-2].sum() < is_known.sum():
+            self.grid = np.pad(self.grid, [(_PADDING, _PADDING)] * 2 + [(0, 0)], constant_values=np.nan)
+            self.likeness = np.pad(self.likeness, _PADDING)
+            self._is_unconfirmed = np.pad(self._is_unconfirmed, _PADDING)
+            self._support_when_tried = np.pad(self._support_when_tried, _PADDING)

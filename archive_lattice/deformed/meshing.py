@@ -1,0 +1,50 @@
+"""Laying a mesh of whole texels over tracked cloth."""
+
+import cv2
+import numpy as np
+
+from archive_lattice.deformed.mesh import Mesh, texel_corners
+from archive_lattice.deformed.spline import extended, interpolate
+from archive_lattice.deformed.tracking import Piece
+
+ORIGINS = np.mgrid[0 : 1 : 1 / 6, 0 : 1 : 1 / 6].reshape(2, -1).T
+"""Where in the texel its corner may be put. The place that leaves most texels whole is taken."""
+
+ON_CLOTH = 0.6
+"""The share of the typical likeness at which the cloth is taken to end."""
+
+
+def lay_mesh(pieces: list[Piece], cell: np.ndarray, width: int, height: int) -> Mesh | None:
+    """The mesh whose t1 and t2 are the rows of `cell`, in steps between tracked nodes.
+
+    None if no whole texel fits.
+    """
+    sites = [_sites(piece, cell) for piece in pieces]
+    origin = max(ORIGINS @ cell, key=lambda o: _whole_texels(_on_cloth(pieces[0], sites[0] + o)).sum())
+    grids = []
+    for piece, coordinates in zip(pieces, sites, strict=True):
+        grid = np.full(coordinates.shape, np.nan)
+        is_node = _on_cloth(piece, coordinates + origin)
+        grid[is_node] = interpolate(extended(piece.grid, 2), coordinates[is_node] + origin + 2)
+        is_whole = _whole_texels(((grid > -0.5) & (grid < [width - 0.5, height - 0.5])).all(axis=2))
+        grid[~texel_corners(np.pad(is_whole, 1)).any(axis=2)] = np.nan
+        if is_whole.any():
+            grids.append(grid)
+    return Mesh.from_grids(grids) if grids else None
+
+
+def _sites(piece: Piece, cell: np.ndarray) -> np.ndarray:
+    """[j, i]: the lattice's points, in steps, over all of a piece."""
+    coordinates = np.argwhere(piece.likeness > 0)[:, ::-1] @ np.linalg.inv(cell)
+    (left, top), (right, bottom) = np.floor(coordinates.min(axis=0)) - 1, coordinates.max(axis=0) + 1
+    return np.mgrid[left:right, top:bottom].T @ cell
+
+
+def _on_cloth(piece: Piece, coordinates: np.ndarray) -> np.ndarray:
+    points = np.ascontiguousarray(coordinates, np.float32)
+    likeness = cv2.remap(piece.likeness.astype(np.float32), points, None, cv2.INTER_LINEAR)  # type: ignore
+    return likeness > ON_CLOTH * piece.typical_likeness
+
+
+def _whole_texels(is_node: np.ndarray) -> np.ndarray:
+    return texel_corners(is_node).all(axis=2)
