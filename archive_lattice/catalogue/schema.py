@@ -96,6 +96,7 @@ DESIGN_COLUMNS = (
 )
 
 CORRECTION_COLUMNS = (
+    Column("review", TEXT, "What a curator did: `confirmed`, `runner_up`, `redrawn` or `irregular`"),
     Column("corrected", FLAG, "Whether a curator's answer has replaced the model's"),
     Column("model_kind", TEXT, "In a corrected row, the model's `kind`"),
     Column("model_is_regular", FLAG, "In a corrected row, the model's `is_regular`"),
