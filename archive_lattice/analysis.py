@@ -3,6 +3,7 @@
 The methods work on a picture's working copy. Everything here is in pixels of the upright original.
 """
 
+import math
 import os
 import time
 from collections.abc import Iterator
@@ -12,20 +13,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from archive_lattice.deformed import find_deformation
-from archive_lattice.deformed.flattening import sample, window_map
+from archive_lattice.deformed.flattening import Flattened, sample, window_map
 from archive_lattice.deformed.mesh import Mesh
-from archive_lattice.design.colours import palette_of
-from archive_lattice.design.crop import REPEATS_SHOWN, box_around, crop_size
-from archive_lattice.design.description import Design
-from archive_lattice.design.distances import SIGNATURE_BYTES
-from archive_lattice.design.layout import layout_of, stripe_layout
+from archive_lattice.design.crop import box_around, crop_size
+from archive_lattice.design.description import Design, describe_picture, describe_repeat, describe_stripe
+from archive_lattice.design.swatch import Swatch
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
+from archive_lattice.lattice import paper
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
-from archive_lattice.lattice.verdict import Hypothesis, Verdict
+from archive_lattice.lattice.verdict import Verdict
 from archive_lattice.settings import Settings
 
 Image = str | os.PathLike[str] | np.ndarray | Picture
+
+OUTLINE_POINTS = 64  # along a flattened window: enough to find its bounds in the image
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,11 +59,15 @@ def analyse(
         is_published_method = settings.analysis.method == "paper"
         deformation = None if is_published_method else find_deformation(picture.pixels, verdict)
     with _timed("design", timings):
-        scale = _scale_of(picture)
-        verdict = _scaled(deformation.verdict if deformation else verdict, *scale)
-        mesh = deformation.mesh.scaled(*scale) if deformation else None
-        lattice = None if verdict.kind == "irregular" else verdict.lattice
-        crop, design = describe(picture, lattice=lattice, period=verdict.period, cloth=verdict.cloth)
+        verdict = _in_original(deformation.verdict if deformation else verdict, picture)
+        if deformation:
+            mesh = deformation.mesh.scaled(picture.factor, picture.factor)
+            crop, design = _describe_draped(picture, mesh, deformation.flattened)
+        else:
+            mesh = None
+            # The published method keeps its best lattice even where it finds no repeat.
+            lattice = verdict.lattice if verdict.is_regular else None
+            crop, design = describe(picture, lattice=lattice, period=verdict.period, cloth=verdict.cloth)
     return Analysis(
         **vars(verdict), width=picture.width, height=picture.height, mesh=mesh, crop=crop, design=design
     )
@@ -78,19 +84,18 @@ def describe(
 
     Give a `lattice` for a two-way repeat, a `period` for a one-way repeat, and neither for none.
     """
-    whole = Box(0, 0, picture.width, picture.height)
+    whole, factor = Box(0, 0, picture.width, picture.height), picture.factor
     cloth = cloth or whole
-    crop, layout = whole, None
+    swatch = Swatch(picture.pixels[cloth.scaled(1 / factor, 1 / factor).slices])
     if lattice:
-        crop = box_around(np.array(cloth.centre), crop_size(lattice.reduced().basis), cloth, whole)
-        layout = layout_of(lattice)
+        design, centre = describe_repeat(swatch, lattice.scaled(1 / factor, 1 / factor), factor)
+        size = crop_size(lattice.reduced().basis)
     elif period:
-        size = np.full(2, REPEATS_SHOWN * np.hypot(*period))
-        crop, layout = box_around(np.array(cloth.centre), size, cloth, whole), stripe_layout(period)
-    colours, ground = palette_of(picture.pixels[::16, ::16])
-    return crop, Design(
-        layout=layout, colours=colours, ground_colour=ground, signature=bytes(SIGNATURE_BYTES)
-    )
+        design, centre = describe_stripe(swatch, (period[0] / factor, period[1] / factor), factor)
+        size = crop_size(np.array([period]))
+    else:
+        return whole, describe_picture(swatch)
+    return box_around(centre * factor + cloth[:2], size, cloth, whole), design
 
 
 def thumbnail(picture: Picture, crop: Box, mesh: Mesh | None = None, *, size: int = 256) -> np.ndarray:
@@ -98,6 +103,15 @@ def thumbnail(picture: Picture, crop: Box, mesh: Mesh | None = None, *, size: in
     if mesh is None:
         return picture.region(*crop, size=size)
     return _unwarped(picture, window_map(mesh, size))
+
+
+def _describe_draped(picture: Picture, mesh: Mesh, flattened: Flattened) -> tuple[Box, Design]:
+    """The crop bounds the part of the image that the thumbnail flattens."""
+    scale = math.sqrt(mesh.cell.area / flattened.lattice.area)
+    design, _ = describe_repeat(
+        Swatch(flattened.pixels, flattened.mask), flattened.lattice, scale, is_draped=True
+    )
+    return _bounds(window_map(mesh, OUTLINE_POINTS), picture), design
 
 
 def _unwarped(picture: Picture, sampling_map: np.ndarray) -> np.ndarray:
@@ -126,26 +140,22 @@ def _picture_of(image: Image, settings: Settings) -> Picture:
 
 
 def _estimate(pixels: np.ndarray, settings: Settings) -> Verdict:
-    whole = Box(0, 0, *pixels.shape[1::-1])
-    return Verdict(kind="irregular", lattice=None, hypotheses=(), bic_irregular=1.0, cloth=whole)
+    return paper.estimate(pixels, settings.paper)
 
 
-def _scale_of(picture: Picture) -> tuple[float, float]:
-    """Pixels of the original to one of the working copy, in x and in y."""
-    return picture.width / picture.pixels.shape[1], picture.height / picture.pixels.shape[0]
-
-
-def _scaled(verdict: Verdict, x_factor: float, y_factor: float) -> Verdict:
-    lattice, period = verdict.lattice, verdict.period
+def _in_original(verdict: Verdict, picture: Picture) -> Verdict:
+    """A verdict on the working copy, in pixels of the original."""
+    factor, lattice, period = picture.factor, verdict.lattice, verdict.period
+    height, width = picture.pixels.shape[:2]
     return replace(
         verdict,
-        lattice=lattice and lattice.scaled(x_factor, y_factor),
-        period=period and (period[0] * x_factor, period[1] * y_factor),
+        lattice=lattice and lattice.scaled(factor, factor),
+        period=period and (period[0] * factor, period[1] * factor),
         hypotheses=tuple(
-            Hypothesis(hypothesis.lattice.scaled(x_factor, y_factor), hypothesis.bic)
+            replace(hypothesis, lattice=hypothesis.lattice.scaled(factor, factor))
             for hypothesis in verdict.hypotheses
         ),
-        cloth=verdict.cloth.scaled(x_factor, y_factor),
+        cloth=verdict.cloth.scaled(picture.width / width, picture.height / height),
     )
 
 

@@ -32,16 +32,19 @@ class Palette(NamedTuple):
     ground: str
 
 
-def palette_of(samples: np.ndarray) -> Palette:
-    """The inks among a grid (y, x, 3) of single pixels of cloth. The ground has the most unbroken area."""
-    rgb = samples.reshape(-1, 3)
-    lab = _lab(rgb)
+def palette_of(samples: np.ndarray, on_cloth: np.ndarray) -> Palette:
+    """The inks among a grid (y, x, 3) of single pixels. The ground is the one with the most unbroken area."""
+    rgb = samples[on_cloth]
+    lab = lab_of(rgb)
     inks = _inks(rgb, lab)
-    labels = _squared_distances(_lab(inks), lab).argmin(axis=0).reshape(samples.shape[:2])
-    shares = np.bincount(labels.ravel(), minlength=len(inks)) / labels.size
+    labels = np.full(on_cloth.shape, -1)
+    labels[on_cloth] = _squared_distances(lab_of(inks), lab).argmin(axis=0)
     corner = labels[:-1, :-1]
-    is_unbroken = (corner == labels[1:, :-1]) & (corner == labels[:-1, 1:])
-    unbroken = np.bincount(corner[is_unbroken], minlength=len(inks)) / labels.size
+    is_unbroken = (corner == labels[1:, :-1]) & (corner == labels[:-1, 1:]) & on_cloth[:-1, :-1]
+    shares, unbroken = (
+        np.bincount(chosen, minlength=len(inks)) / len(rgb)
+        for chosen in (labels[on_cloth], corner[is_unbroken])
+    )
     colours = [
         Colour(f"#{ink.tobytes().hex()}", float(share)) for ink, share in zip(inks, shares, strict=True)
     ]
@@ -56,7 +59,7 @@ def rgb_of(hexes: Iterable[str]) -> np.ndarray:
 
 def colour_distances(wanted: np.ndarray, colours: np.ndarray) -> np.ndarray:
     """CIE94 differences, with the textile weights, from one uint8 sRGB colour to each of many (..., 3)."""
-    one, many = _lab(wanted), _lab(colours)
+    one, many = lab_of(wanted), lab_of(colours)
     chroma, chromas = np.hypot(one[..., 1], one[..., 2]), np.hypot(many[..., 1], many[..., 2])
     squares = (many - one) ** 2
     chroma_squares = (chromas - chroma) ** 2
@@ -84,7 +87,7 @@ def _inks(rgb: np.ndarray, lab: np.ndarray) -> np.ndarray:
     return np.round(inks).astype(np.uint8)
 
 
-def _lab(rgb: np.ndarray) -> np.ndarray:
+def lab_of(rgb: np.ndarray) -> np.ndarray:
     """CIELAB under D65, with lightness halved and offset."""
     xyz = _LINEAR[rgb] @ _XYZ_OF_WHITE.T
     return np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116) @ _OPPONENTS.T

@@ -2,8 +2,20 @@
 
 from dataclasses import dataclass
 
-from archive_lattice.design.colours import Colour
-from archive_lattice.design.layout import Layout
+import numpy as np
+
+from archive_lattice.design.blemishes import find_blemishes
+from archive_lattice.design.colours import Colour, palette_of
+from archive_lattice.design.crop import crop_centre, crop_size
+from archive_lattice.design.layout import Layout, layout_of, square_on, stripe_layout
+from archive_lattice.design.signature import picture_signature, repeat_signature
+from archive_lattice.design.swatch import Swatch, grid_of
+from archive_lattice.design.symmetry import symmetry_of
+from archive_lattice.design.texel import median_texel
+from archive_lattice.lattice.geometry import Lattice, Vector
+
+COLOUR_SAMPLES = 35  # along each side: shares come out within about 1.5 points
+COLOUR_DETAIL = 400  # lines finer than one part in this many are threads, and blend as they do to the eye
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,3 +52,75 @@ class Design:
             "ground_colour": self.ground_colour,
             "signature": self.signature,
         }
+
+
+def describe_picture(swatch: Swatch) -> Design:
+    """The design of an image with no repeat."""
+    samples, on_cloth = _colour_samples(swatch, swatch.size / 2, np.diag(swatch.size))
+    colours, ground = palette_of(samples, on_cloth)
+    return Design(
+        colours=colours, ground_colour=ground, signature=picture_signature(swatch, samples[on_cloth])
+    )
+
+
+def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Design, np.ndarray]:
+    """The design of a one-way repeat, and the centre for its crop. Otherwise as `describe_repeat`."""
+    square = square_on(period)
+    translations = square.basis[:1]
+    blemishes = find_blemishes(swatch, translations)
+    texel = median_texel(swatch, square, blemishes.best_view(crop_size(translations)), is_two_way=False)
+    samples, on_cloth = _colour_samples(swatch, swatch.size / 2, np.diag(swatch.size))
+    colours, ground = palette_of(samples, on_cloth)
+    layout = stripe_layout((period[0] * scale, period[1] * scale))
+    across, down = layout.repeats_in(*(swatch.size * scale).tolist())
+    design = Design(
+        layout=layout,
+        repeats_across=across,
+        repeats_down=down,
+        colours=colours,
+        ground_colour=ground,
+        signature=repeat_signature(texel, samples[on_cloth]),
+    )
+    return design, crop_centre(blemishes, texel, translations)
+
+
+def describe_repeat(
+    swatch: Swatch, lattice: Lattice, scale: float, *, is_draped: bool = False
+) -> tuple[Design, np.ndarray]:
+    """The design of a two-way repeat, and the centre for its crop.
+
+    `lattice` and the centre are in the swatch's pixels. The design is in the original's, `scale` to each.
+    """
+    lattice = lattice.reduced()
+    blemishes = find_blemishes(swatch, lattice.basis)
+    cleanest = blemishes.best_view(2 * np.abs(lattice.basis).sum(axis=0))
+    texel = median_texel(swatch, lattice, cleanest)
+    symmetry = symmetry_of(texel)
+    # Whole cells, so that the shares are the design's and not this cut's.
+    samples, on_cloth = _colour_samples(swatch, cleanest, 2 * lattice.basis)
+    colours, ground = palette_of(samples, on_cloth)
+    layout = layout_of(lattice.scaled(scale, scale), is_draped=is_draped)
+    across, down = layout.repeats_in(*(swatch.size * scale).tolist())
+    design = Design(
+        layout=layout,
+        repeats_across=across,
+        repeats_down=down,
+        lattice_class=symmetry.lattice_class,
+        wallpaper_group=symmetry.wallpaper_group,
+        is_mirror_repeat=symmetry.is_mirror_repeat,
+        colours=colours,
+        ground_colour=ground,
+        signature=repeat_signature(texel, samples[on_cloth]),
+    )
+    return design, crop_centre(blemishes, texel, lattice.basis)
+
+
+def _colour_samples(swatch: Swatch, centre: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A grid of colours over a parallelogram, and which are on cloth. A slant keeps it out of step with stripes."""
+    slant = 1 / COLOUR_SAMPLES
+    steps = np.array([[1, slant], [-slant, 1]]) @ sides / COLOUR_SAMPLES
+    points = grid_of(
+        centre - (COLOUR_SAMPLES - 1) / 2 * steps.sum(axis=0), steps, COLOUR_SAMPLES, COLOUR_SAMPLES
+    )
+    samples, on_cloth = swatch.sample(points, np.hypot(*sides.T).min() / COLOUR_DETAIL)
+    return samples, on_cloth if on_cloth.any() else ~on_cloth

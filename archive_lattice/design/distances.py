@@ -1,15 +1,59 @@
 """How alike designs and cells are, one against a whole catalogue. Needs only NumPy."""
 
+import itertools
+
 import numpy as np
 
 from archive_lattice.lattice.geometry import Lattice
 
-SIGNATURE_BYTES = 256
+SIGNATURE_VERSION = 1
+HIGHEST_HARMONIC = 8  # cycles a cell; finer ones are lost on small or slack repeats
+HARMONICS = np.array(
+    [h for h in itertools.product(range(-HIGHEST_HARMONIC, HIGHEST_HARMONIC + 1), repeat=2) if h > (0, 0)]
+)
+"""Cycles along the shorter and the longer side of the cell, one of each ± pair."""
+TEXTURE_VALUES = 32
+
+SIGNATURE = np.dtype(
+    [
+        ("version", "u1"),
+        ("repeats", "?"),
+        ("cell", "<f2", 2),  # the longer side (x, y), when the shorter is (1, 0)
+        (
+            "drawing",
+            "i1",
+            len(HARMONICS),
+        ),  # of a repeat, its harmonics; else its composition, then its texture
+        ("colours", "i1", 100),
+    ]
+)
+SIGNATURE_BYTES = SIGNATURE.itemsize
+
+_MATRICES = np.array(list(itertools.product((-1, 0, 1), repeat=4))).reshape(-1, 2, 2)
+REBASINGS = _MATRICES[np.abs(np.linalg.det(_MATRICES)).round() == 1]
+"""Every way to change one nearly reduced basis for another."""
+
+CELL_TOLERANCE = 0.1  # by which slack cloth may change which sides of a cell are shortest
+# Colours alone are weak evidence, but all there is for a scrap smaller than the repeat, or a mistaken lattice.
+SAME_COLOURS = 0.4  # the distance between unlike drawings in the very same colours
+COLOUR_STEEPNESS = 3.0
+TEXTURE_SCALE = 2500.0  # the mean squared difference between unrelated textures
+_ROWS_AT_ONCE = 2048  # keeps the rows in the processor's cache while they are floats
 
 
 def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
     """From 0 (the same design) to about 1, for each row of `signatures`, uint8 (n, SIGNATURE_BYTES)."""
-    return np.abs(signatures - np.frombuffer(signature, np.uint8).astype(np.float32)).mean(axis=1) / 255
+    wanted = np.frombuffer(signature, SIGNATURE)[0]
+    rows = np.ascontiguousarray(signatures).view(SIGNATURE).ravel()
+    colours = _unlikeness(wanted["colours"][None], rows["colours"])
+    if wanted["repeats"]:
+        # Among colourways of one design, the nearest in colour comes first.
+        drawings = 0.95 * _unlikeness(_in_every_basis(wanted), rows["drawing"]) + 0.05 * colours
+    else:
+        drawings = _picture_distances(wanted["drawing"], rows["drawing"], colours)
+    drawings[rows["repeats"] != wanted["repeats"]] = 1
+    distances = np.minimum(drawings, SAME_COLOURS + COLOUR_STEEPNESS * colours)
+    return np.where(rows["version"] == wanted["version"], distances, 1)
 
 
 def geometry_distances(cell: Lattice, cells: np.ndarray) -> np.ndarray:
@@ -19,6 +63,37 @@ def geometry_distances(cell: Lattice, cells: np.ndarray) -> np.ndarray:
     """
     ratios = _triangle(np.asarray(cells, float).reshape(-1, 2, 2)) / _triangle(cell.reduced().basis)
     return np.sqrt((np.log(ratios) ** 2).mean(axis=-1))
+
+
+def _unlikeness(variants: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For each row, 1 - the cosine of its angle to the nearest of `variants`."""
+    units = variants / np.linalg.norm(variants.astype(np.float32), axis=1, keepdims=True).clip(1)
+    cosines = np.empty(len(rows), np.float32)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE].astype(np.float32)
+        lengths = np.sqrt(np.einsum("ij,ij->i", some, some)).clip(1)
+        cosines[start : start + _ROWS_AT_ONCE] = (units @ some.T).max(axis=0) / lengths
+    return np.clip(1 - cosines, 0, 1)
+
+
+def _in_every_basis(signature: np.void) -> np.ndarray:
+    """The harmonics as another scan may list them: a square cell, for one, may be turned or flipped."""
+    basis = np.array([(1, 0), signature["cell"]], float)
+    others = REBASINGS @ basis @ (1, 1j)
+    is_as_short = (np.abs(others) < (1 + CELL_TOLERANCE) * np.hypot(*basis.T)).all(axis=1)
+    is_acute = (others[:, 1] / others[:, 0]).real > -CELL_TOLERANCE * np.hypot(*basis[1])
+    spectrum = np.zeros((4 * HIGHEST_HARMONIC + 1,) * 2, np.int8)  # negative cycles index from the end
+    spectrum[*HARMONICS.T] = spectrum[*-HARMONICS.T] = signature["drawing"]
+    inverses = np.linalg.inv(REBASINGS[is_as_short & is_acute]).round().astype(int)
+    return np.array([spectrum[*inverse @ HARMONICS.T] for inverse in inverses])
+
+
+def _picture_distances(wanted: np.ndarray, rows: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    """Between images with no repeat: the same composition, or failing that the same texture and colours."""
+    compositions = _unlikeness(wanted[None, :-TEXTURE_VALUES], rows[:, :-TEXTURE_VALUES])
+    differences = rows[:, -TEXTURE_VALUES:] - wanted[-TEXTURE_VALUES:].astype(np.float32)
+    textures = np.sqrt(np.einsum("ij,ij->i", differences, differences) / TEXTURE_VALUES / TEXTURE_SCALE)
+    return np.minimum(0.8 * compositions + 0.2 * textures, 0.2 + 0.4 * textures + 1.5 * colours)
 
 
 def _triangle(bases: np.ndarray) -> np.ndarray:

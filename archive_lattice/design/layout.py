@@ -20,6 +20,7 @@ TALLEST_HALF_DROP = 2.15
 MOST_COLUMNS = 12  # that a drop may take to come round; enough to square any lattice within 2.5°
 USUAL_SKEW = 4.0  # degrees by which cloth lies askew on a scanner
 USUAL_SHEAR = 1.2  # degrees by which slack cloth pulls its weft off square
+DRAPED_SHEAR = 8.0  # and by which folds and perspective do
 RARITY_PER_COLUMN = 0.5  # nats: a third-drop is rarer than a half-drop, and a quarter-drop rarer still
 RAREST = 3.0  # nats: beyond a seventh, one odd fraction is as likely as another
 DROP_PRECISION = 0.015  # of the height: a drop this near a simple fraction is quoted as that fraction
@@ -52,8 +53,12 @@ class Layout:
     skew: float
     """Degrees clockwise from the image's axes to the cloth's."""
 
+    def repeats_in(self, width: float, height: float) -> tuple[float | None, float | None]:
+        """How many blocks go across and down cloth of that size."""
+        return self.width and width / self.width, self.height and height / self.height
 
-def rectangle_of(lattice: Lattice) -> Lattice:
+
+def rectangle_of(lattice: Lattice, *, is_draped: bool = False) -> Lattice:
     """The lattice vectors that run across (t1) and down (t2) the cloth: the likeliest near-upright rectangle.
 
     It spans one cell of a straight repeat, two of a half-drop or brick, three of a third-drop, and so on.
@@ -65,7 +70,7 @@ def rectangle_of(lattice: Lattice) -> Lattice:
     # Skew has a heavy tail, since cloth may be photographed at any angle; shear has not.
     surprise = (
         1.5 * np.log1p((skew / USUAL_SKEW) ** 2)
-        + 0.5 * (shear / USUAL_SHEAR) ** 2
+        + 0.5 * (shear / (DRAPED_SHEAR if is_draped else USUAL_SHEAR)) ** 2
         + np.minimum(RARITY_PER_COLUMN * (_CELLS - 1) ** 2, RAREST)
     )
     best = surprise.argmin()
@@ -74,9 +79,9 @@ def rectangle_of(lattice: Lattice) -> Lattice:
     return Lattice.of([(across.real, across.imag), (down.real, down.imag)])
 
 
-def layout_of(lattice: Lattice) -> Layout:
+def layout_of(lattice: Lattice, *, is_draped: bool = False) -> Layout:
     """Name a two-way repeat and measure its block."""
-    rectangle = rectangle_of(lattice)
+    rectangle = rectangle_of(lattice, is_draped=is_draped)
     columns = round(rectangle.area / lattice.area)
     full_width, height = rectangle.lengths
     width = full_width / columns
@@ -102,6 +107,11 @@ def stripe_layout(period: Vector) -> Layout:
         drop=None,
         skew=_off_axis(math.degrees(math.atan2(y, x))),
     )
+
+
+def square_on(period: Vector) -> Lattice:
+    """A square cell for a one-way repeat, with the period as t1."""
+    return Lattice(period, (-period[1], period[0]))
 
 
 def _drop(lattice: Lattice, rectangle: Lattice) -> float:

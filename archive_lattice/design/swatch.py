@@ -3,28 +3,61 @@
 import cv2
 import numpy as np
 
-from archive_lattice.lattice.geometry import Box
-
 
 class Swatch:
-    """The cloth's box of an image, and its halvings, each made once. Coordinates are those of the box."""
+    """Pixels of cloth and their halvings, each made once. Points are measured from the top left corner."""
 
-    def __init__(self, pixels: np.ndarray, cloth: Box, mask: np.ndarray | None = None) -> None:
-        self.box = cloth
-        self.mask = None if mask is None else mask[cloth.slices]
-        """True where there is cloth, if that is not everywhere."""
-        self._levels = [pixels[cloth.slices]]
+    def __init__(self, pixels: np.ndarray, mask: np.ndarray | None = None) -> None:
+        """`mask` is true where there is cloth, if that is not everywhere."""
+        self.size = np.array(pixels.shape[1::-1])
+        self.mask = mask
+        self._levels = [pixels]
 
-    @property
-    def size(self) -> np.ndarray:
-        """Width and height."""
-        return np.array(self._levels[0].shape[1::-1])
+    def sample(self, points: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarray]:
+        """The colours at points (..., x, 2), each averaged over about `spacing`, and which are on cloth."""
+        pixels, factor = self.reduced(spacing * 2**0.5)
+        grid = points.reshape(-1, *points.shape[-2:]).astype(np.float32, copy=False)
+        colours = cv2.remap(pixels, grid / factor - 0.5, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore
+        if self.mask is None:
+            on_cloth = cv2.inRange(grid, (0, 0), tuple(self.size.tolist()))  # type: ignore
+        else:
+            on_cloth = cv2.remap(self.mask.view(np.uint8), grid - 0.5, None, cv2.INTER_NEAREST)  # type: ignore
+        return colours.reshape(*points.shape[:-1], -1), on_cloth.reshape(points.shape[:-1]) > 0
 
     def reduced(self, at_most: float) -> tuple[np.ndarray, int]:
         """The cloth reduced by the largest power of two up to `at_most`, and that power."""
-        level = int(np.log2(max(1, min(at_most, *self._levels[0].shape[:2]))))
+        level = int(np.log2(max(1, min(at_most, *self.size))))
         while len(self._levels) <= level:
             height, width = (side // 2 for side in self._levels[-1].shape[:2])
             even = self._levels[-1][: 2 * height, : 2 * width]  # OpenCV is quick only at an exact half
             self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
         return self._levels[level], 2**level
+
+
+def grid_of(corners: np.ndarray, steps: np.ndarray, columns: int, rows: int) -> np.ndarray:
+    """From each of `corners` (..., 2), the points (..., row, column, 2) reached by the two rows of `steps`."""
+    # As complex numbers, since NumPy is slow over an axis of length two.
+    across, down = (steps @ (1, 1j)).astype(np.complex64)
+    offsets = (
+        np.arange(rows, dtype=np.float32)[:, None] * down + np.arange(columns, dtype=np.float32) * across
+    )
+    points = np.asarray(corners @ (1, 1j), np.complex64)[..., None, None] + offsets
+    return points[..., None].view(np.float32)
+
+
+def median_of(repeats: np.ndarray, is_seen: np.ndarray) -> np.ndarray:
+    """The median of uint8 `repeats` (repeat, y, x, channel) over those seen; white where none is."""
+    channels = repeats.shape[-1]
+    is_unseen = cv2.merge([~is_seen.reshape(len(repeats), -1) * np.uint8(255)] * channels)
+    ranked = repeats | is_unseen.reshape(repeats.shape)
+    # An odd-even transposition sort: on whole planes it is many times quicker than np.sort on each pixel.
+    for turn in range(len(ranked)):
+        lower, upper = ranked[turn % 2 : -1 : 2], ranked[turn % 2 + 1 :: 2]
+        lower[:], upper[:] = np.minimum(lower, upper), np.maximum(lower, upper)
+    counts = np.maximum(is_seen.sum(axis=0), 1)
+    places = np.arange(counts.size).reshape(counts.shape)
+    below, above = (
+        ranked.reshape(-1, channels).take(rank * counts.size + places, axis=0)
+        for rank in ((counts - 1) // 2, counts // 2)
+    )
+    return cv2.addWeighted(below, 0.5, above, 0.5, 0)

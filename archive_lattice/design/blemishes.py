@@ -1,0 +1,117 @@
+"""Where cloth departs from its own repeats: labels, stains, holes and deep shadow."""
+
+import itertools
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from archive_lattice.design.swatch import Swatch, grid_of, median_of
+
+SAMPLES = 48  # along the side of a square of the cloth's area: a label a tenth as wide still shows
+LONGEST = 256  # samples along a narrow length of cloth
+REACH = 0.3  # of the cloth, to the repeats compared: further than a label is wide
+LEAST_BLEMISH = 5.0  # grey levels that nobody would notice
+BLEMISH_SPREADS = 3.5  # times the usual departure, which slack and grain cause on clean cloth
+STAIN_SEVERITY = 0.3  # of a blemish that the design shows through, where one that hides it has 1
+VIEWS = 15  # places tried along each side
+# Costs of a view beside its mean severity, which a label over a tenth of it makes 0.1.
+OFF_CENTRE = 0.02  # for leaving the middle, where lenses are sharpest and cloth least frayed
+PLAINNESS = 0.2  # for showing the plain cloth beside a border
+FAINT_CONTRAST = 10.0  # grey levels below which one view is no plainer than another
+
+_NEIGHBOURS = {
+    1: np.array([[0], [-3], [-2], [-1], [1], [2], [3]]),
+    2: np.array(list(itertools.product((0, -1, 1), repeat=2))),
+}
+_COLOUR = np.array([[1, 1, 1, 0]], np.float32) / 3
+# Hue counts for more than lightness, since stains change it and uneven light does not.
+_OPPONENTS = np.array([[0.5, 0.5, 0.5, 0], [3, -3, 0, 0], [1.5, 1.5, -3, 0], [0, 0, 0, 1]], np.float32)
+_LIGHT_SHARE = 0.7  # not all, or a stain as broad as the blur would vanish with it
+_DETAIL_LEVELS = (40 * np.log1p(np.arange(256) / 2)).astype(np.uint8)  # a ratio, so that fading counts little
+
+
+@dataclass(frozen=True, eq=False)
+class Blemishes:
+    """Coarse maps of a swatch, with a sample to every `spacing` (x, y) of its pixels."""
+
+    severity: np.ndarray
+    """From 0 on clean cloth to 1 on a label or off the cloth."""
+    expected: np.ndarray
+    """The grey levels that the cloth would have without them."""
+    spacing: np.ndarray
+    is_one_way: bool
+
+    @property
+    def extent(self) -> np.ndarray:
+        return self.spacing * self.severity.shape[::-1]
+
+    def costs(self, centres: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """How poor a view each upright window around `centres` (n, 2) gives: chiefly its mean severity."""
+        costs = self._means(self.severity, centres, size)
+        costs += OFF_CENTRE * np.hypot(*(centres / self.extent - 0.5).T)
+        if self.is_one_way:
+            grey = self.expected.astype(np.float32)
+            variance = self._means(grey**2, centres, size) - self._means(grey, centres, size) ** 2
+            contrast = np.sqrt(np.maximum(variance, 0)) + FAINT_CONTRAST
+            costs += PLAINNESS * (1 - contrast / contrast.max()) ** 2
+        return costs
+
+    def views(self, size: np.ndarray) -> np.ndarray:
+        """An even spread (n, 2) of the centres of windows of that size, from top left to bottom right."""
+        play = np.maximum(self.extent - size, 0)
+        return grid_of((self.extent - play) / 2, np.diag(play / (VIEWS - 1)), VIEWS, VIEWS).reshape(-1, 2)
+
+    def best_view(self, size: np.ndarray) -> np.ndarray:
+        """The centre of the window of that size that costs least."""
+        centres = self.views(size)
+        return centres[self.costs(centres, size).argmin()]
+
+    def _means(self, values: np.ndarray, centres: np.ndarray, size: np.ndarray) -> np.ndarray:
+        window = np.clip(size / self.spacing, 1, values.shape[::-1]).astype(int) | 1
+        points = (centres / self.spacing - 0.5).astype(np.float32)[None]
+        means = cv2.blur(values, window.tolist())
+        return cv2.remap(means, points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]  # type: ignore
+
+
+def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
+    """Compare each place with the median of distant repeats. `translations` has one row or two."""
+    counts = np.clip(swatch.size * SAMPLES / np.sqrt(swatch.size.prod()), 1, LONGEST).round().astype(int)
+    spacing = swatch.size / counts
+    reach = REACH if len(translations) == 2 else REACH / 2  # one way, there are three repeats to each side
+    strides = np.maximum(1, np.round(reach / (np.abs(translations) / swatch.size).max(axis=1)))
+    shifts = (_NEIGHBOURS[len(translations)] * strides) @ translations / spacing
+    looks, is_seen = _colour_and_detail(swatch, counts).sample(grid_of(shifts + 0.5, np.eye(2), *counts), 1)
+    expected = median_of(looks, is_seen)
+
+    # Blurring cancels what slack cloth leaves along edges, and the broad part is only uneven light.
+    on_cloth = is_seen[0]
+    difference = cv2.subtract(looks[0], expected, mask=on_cloth.view(np.uint8), dtype=cv2.CV_32F)
+    light = cv2.blur(difference, (SAMPLES // 3 | 1,) * 2) * _LIGHT_SHARE
+    departures = np.abs(cv2.transform(cv2.blur(difference, (3, 3)) - light, _OPPONENTS))
+    stained = _severity(cv2.transform(departures, _COLOUR), on_cloth)
+    covered = _severity(departures[..., 3], on_cloth)
+    severity = STAIN_SEVERITY * np.maximum(stained, covered) + (1 - STAIN_SEVERITY) * stained * covered
+    # A margin, since the map is coarse and the edge of a label is as ugly as its middle.
+    severity = cv2.dilate(np.where(on_cloth, severity, 1), np.ones((3, 3), np.uint8))
+    return Blemishes(severity, cv2.transform(expected, _COLOUR), spacing, is_one_way=len(translations) == 1)
+
+
+def _colour_and_detail(swatch: Swatch, counts: np.ndarray) -> Swatch:
+    """Reduced to `counts`, with a fourth channel for fine detail: a white label on white cloth lacks it."""
+    pixels, _ = swatch.reduced((swatch.size / counts).min() / 2.5)
+    edges = cv2.morphologyEx(pixels[..., 1], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    fine = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
+    fine[..., 3] = cv2.LUT(edges, _DETAIL_LEVELS)
+    width, height = counts.tolist()
+    mask = swatch.mask
+    if mask is not None:
+        mask = cv2.resize(mask.view(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT) > 0
+    return Swatch(cv2.resize(cv2.resize(fine, (2 * width, 2 * height)), (width, height)), mask)
+
+
+def _severity(departure: np.ndarray, on_cloth: np.ndarray) -> np.ndarray:
+    """From 0 to 1, and a half where the departure just stands out from the cloth's usual."""
+    usual = np.sort(departure[on_cloth])[int(0.6 * on_cloth.sum())] if on_cloth.any() else 0
+    excess = np.square(np.square(departure / np.float32(max(LEAST_BLEMISH, BLEMISH_SPREADS * usual))))
+    return excess / (1 + excess)

@@ -1,0 +1,115 @@
+"""A design in 250 bytes that change little with its colourway, scale, rotation or crop.
+
+A repeat is known by the strengths of its texel's harmonics. They are counted in cycles a cell, so scale and
+rotation drop out; their phases are left out, and with them the crop; and the colours are first whitened,
+which undoes most of a change of inks. An image with no repeat is known by its composition and its texture.
+"""
+
+import cv2
+import numpy as np
+
+from archive_lattice.design.colours import lab_of
+from archive_lattice.design.distances import HARMONICS, SIGNATURE, SIGNATURE_VERSION, TEXTURE_VALUES
+from archive_lattice.design.swatch import Swatch
+from archive_lattice.design.texel import Texel
+
+FAINTEST_INK = (
+    0.03  # of the strongest colour axis's variance: whitening lifts nothing fainter, as it is noise
+)
+RINGS, SPOKES = 8, 64
+RING_HARMONICS = (len(HARMONICS) - TEXTURE_VALUES) // RINGS
+TEXTURE_SIDE = 192  # pixels; texture is measured at a half and a quarter of this
+
+# Where the bins of the colour histogram lie in L/2, a and b. They crowd round grey, as the colours of cloth do.
+_COLOUR_KNOTS = ((14, 28, 42, 54), (-35, -12, 0, 12, 40), (-35, -10, 3, 18, 50))
+_AROUND = np.exp(2j * np.pi * np.arange(SPOKES) / SPOKES)
+_DISC = (np.linspace(0.15, 0.95, RINGS)[:, None] * _AROUND)[..., None].view(float)
+
+
+def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
+    """`samples` are single pixels from all over the cloth."""
+    t1, t2 = texel.lattice.basis @ (1, 1j)
+    is_swapped = abs(t1) > abs(t2)
+    longer = t1 / t2 if is_swapped else t2 / t1
+    harmonics = HARMONICS * (1, -1 if longer.real < 0 else 1)
+    h, k = (harmonics[:, ::-1] if is_swapped else harmonics).T
+    strengths = _beyond_trend(
+        _whitened_amplitudes(texel.spectrum[:, k, h], texel.cycles[k, h]), texel.cycles[k, h]
+    )
+    return _packed(True, (abs(longer.real), abs(longer.imag)), _quantised(strengths), samples)
+
+
+def picture_signature(swatch: Swatch, samples: np.ndarray) -> bytes:
+    """For an image with no repeat."""
+    return _packed(
+        False, (0, 0), np.concatenate([_quantised(_composition(swatch)), _texture(swatch)]), samples
+    )
+
+
+def _packed(repeats: bool, cell: tuple[float, float], drawing: np.ndarray, samples: np.ndarray) -> bytes:
+    colours = _quantised(np.sqrt(_colour_histogram(samples)))
+    return np.array((SIGNATURE_VERSION, repeats, cell, drawing, colours), SIGNATURE).tobytes()
+
+
+def _quantised(values: np.ndarray) -> np.ndarray:
+    return np.round(127 * values / max(np.abs(values).max(), 1e-6)).astype(np.int8)
+
+
+def _whitened_amplitudes(waves: np.ndarray, cycles: np.ndarray) -> np.ndarray:
+    """The size of each column of `waves` (channel, n), with every axis of colour given a like say."""
+    variances, axes = np.linalg.eigh((waves * cycles @ waves.conj().T).real)
+    whitened = (axes / np.sqrt(variances + FAINTEST_INK * variances[-1] + 1e-3)).T @ waves
+    return np.sqrt((np.abs(whitened) ** 2).sum(axis=0))
+
+
+def _beyond_trend(amplitudes: np.ndarray, cycles: np.ndarray) -> np.ndarray:
+    """Log amplitudes without their fall with frequency, which all designs share and blur changes."""
+    levels = np.log(amplitudes + 0.1 * np.sqrt(np.mean(amplitudes**2)) + 1e-9)
+    powers = np.vander(np.log(cycles, dtype=float), 3)
+    return levels - powers @ np.linalg.solve(powers.T @ powers, powers.T @ levels)
+
+
+def _colour_histogram(samples: np.ndarray) -> np.ndarray:
+    """Each sample is shared among the bins on either side of it, so that nothing jumps at a bin's edge."""
+    shares = []
+    for values, knots in zip(lab_of(samples.reshape(-1, 3)).T, _COLOUR_KNOTS, strict=True):
+        bins = np.arange(len(knots))
+        shares.append(np.maximum(1 - np.abs(np.interp(values, knots, bins) - bins[:, None]), 0))
+    lightness, a, b = shares
+    return ((lightness[:, None] * a).reshape(-1, a.shape[1]) @ b.T).ravel()
+
+
+def _composition(swatch: Swatch) -> np.ndarray:
+    """The strengths of the harmonics round rings about the centre, which turning does not change."""
+    radius = swatch.size.min() / 2
+    rings, _ = swatch.sample(swatch.size / 2 + radius * _DISC, radius / RINGS)
+    waves = np.fft.rfft(np.moveaxis(rings, 2, 0))[..., 1 : RING_HARMONICS + 1].reshape(3, -1)
+    cycles = np.tile(np.arange(1, RING_HARMONICS + 1), RINGS)
+    return _beyond_trend(_whitened_amplitudes(waves, cycles), cycles)
+
+
+def _texture(swatch: Swatch) -> np.ndarray:
+    """Statistics of the edges at two sizes of the image, both blind to which side of an edge is darker."""
+    spacing = np.sqrt(swatch.size.prod()) / TEXTURE_SIDE
+    pixels, _ = swatch.reduced(spacing)
+    size = np.clip(swatch.size / spacing, 16, 4 * TEXTURE_SIDE).astype(int).tolist()
+    fine = cv2.pyrDown(cv2.resize(pixels, size).astype(np.float32) @ np.full(3, 1 / 3, np.float32))
+    statistics = np.concatenate([_edge_statistics(fine), _edge_statistics(cv2.pyrDown(fine))])
+    return np.clip(127 * statistics, -127, 127).astype(np.int8)
+
+
+def _edge_statistics(grey: np.ndarray) -> np.ndarray:
+    """Sixteen numbers of about 0 to 1: how edges favour some directions, run straight, and bunch together."""
+    gradient = cv2.Sobel(grey, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(grey, cv2.CV_32F, 0, 1)
+    strength = np.abs(gradient) + 1
+    direction = (gradient / strength) ** 2
+    weights = strength / strength.mean()
+    edges = power = weights * direction
+    statistics = []
+    for _ in range(6):
+        statistics.append(2 * abs(power.mean()))
+        power = power * direction
+    for side in (3, 5, 9, 15, 25):
+        nearby = cv2.blur(edges[..., None].view(np.float32), (side, side)).view(np.complex64)
+        statistics += [2 * np.abs(nearby).mean() - 1, 4 * np.sqrt(cv2.blur(weights, (side, side))).std() - 1]
+    return np.array(statistics)

@@ -1,0 +1,186 @@
+"""The symmetry of a lattice, and the wallpaper group of the pattern on it.
+
+A turn or flip that maps the lattice to itself is an integer matrix on lattice coordinates. Since the cell is
+primitive, each can pair with at most one shift to map the pattern to itself, and a cross-correlation finds
+that shift. Every group of such matrices is then a model of the texel, and the lowest information criterion
+wins. Whether its flips are mirrors or glides follows from their shifts.
+"""
+
+import itertools
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy import fft
+
+from archive_lattice.design.distances import REBASINGS
+from archive_lattice.design.texel import FREQUENCIES, SIDE, Texel
+from archive_lattice.lattice.geometry import Lattice
+
+LATTICE_CLASSES = ("oblique", "rectangular", "centred", "square", "hexagonal")
+WALLPAPER_GROUPS = (
+    *("p1", "p2", "pm", "pg", "cm", "pmm", "pmg", "pgg", "cmm"),
+    *("p4", "p4m", "p4g", "p3", "p3m1", "p31m", "p6", "p6m"),
+)
+
+CLASS_STRAIN = 0.03  # how far from rigid a lattice's own symmetry may be: 3% between sides, or 1.7° of shear
+PATTERN_STRAIN = 0.10  # and a pattern's, whose motifs confirm that the cloth is only stretched
+FINEST = 9.0  # cycles a cell beyond which detail fades from the comparison: it is mostly weave and aliasing
+LICENCE = 0.02  # share of its variance by which a symmetric design may differ from its image, drawn by hand
+NOISE_WEIGHT = 0.5
+MIRROR_SKEW = 20.0  # degrees from upright or level within which a mirror line runs with the cloth
+
+Matrix = tuple[int, int, int, int]
+"""Row by row. It maps lattice coordinates (i, j), as a row, to `(i, j) @ matrix`."""
+
+_IDENTITY = (1, 0, 0, 1)
+_NEARBY = np.linspace(-0.6, 0.6, 13)  # samples from a correlation's highest, where its true peak may lie
+_WAVES = np.exp(2j * np.pi * np.add.outer(np.arange(SIDE), _NEARBY)[..., None] * np.fft.fftfreq(SIDE)).astype(
+    np.complex64
+)
+_IS_COMPARED = np.abs(FREQUENCIES).max(axis=-1) < SIDE // 2
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    lattice_class: str
+    wallpaper_group: str
+    is_mirror_repeat: bool
+    """Whether a true mirror line, not just a glide, runs along or across the cloth."""
+
+
+def symmetry_of(texel: Texel) -> Symmetry:
+    """Compare the groups that the texel's lattice, which must be reduced, allows."""
+    allowed = _lattice_symmetries(texel.lattice, PATTERN_STRAIN)
+    matrices = sorted(allowed - {_IDENTITY})
+    mismatches, shifts = _best_fits(texel, matrices)
+    mismatch = dict(zip(matrices, mismatches.tolist(), strict=True)) | {_IDENTITY: 0.0}
+    variance = LICENCE + NOISE_WEIGHT * min(texel.noise, 0.3)
+
+    def criterion(group: frozenset[Matrix]) -> float:
+        """Per coefficient of the texel: what averaging over the group loses, and what it leaves to state."""
+        return sum(mismatch[matrix] for matrix in group) / len(group) / variance + 2 / len(group)
+
+    group = min(_subgroups(allowed), key=criterion)
+    mirrors = [
+        matrix
+        for matrix, shift in zip(matrices, shifts, strict=True)
+        if matrix in group and _is_flip(matrix) and _has_mirror_line(matrix, shift)
+    ]
+    return Symmetry(
+        _class_of(max(_lattice_symmetries(texel.lattice, CLASS_STRAIN), _with_half_turn(group), key=len)),
+        _name_of(group, mirrors, texel.lattice),
+        any(_runs_with_cloth(_axis_of(mirror) @ texel.lattice.basis) for mirror in mirrors),
+    )
+
+
+def _lattice_symmetries(lattice: Lattice, tolerance: float) -> frozenset[Matrix]:
+    """The largest group of matrices that each move the lattice rigidly, to within that strain."""
+    motions = np.linalg.inv(lattice.basis) @ REBASINGS @ lattice.basis
+    # With a determinant of ±1, this is half the gap between the greatest and least stretch.
+    strains = np.sqrt(np.maximum((motions**2).sum(axis=(1, 2)) - 2, 0)) / 2
+    near = frozenset(map(tuple, REBASINGS[strains < tolerance].reshape(-1, 4).tolist()))
+    return max(_subgroups(near), key=len)
+
+
+@cache
+def _subgroups(matrices: frozenset[Matrix]) -> list[frozenset[Matrix]]:
+    """The groups among `matrices`, smallest first. Two generators are enough for any in the plane."""
+    groups = {_generated(pair, matrices) for pair in itertools.combinations_with_replacement(matrices, 2)}
+    return sorted((group for group in groups if group <= matrices), key=lambda g: (len(g), sorted(g)))
+
+
+def _generated(generators: tuple[Matrix, ...], bounds: frozenset[Matrix]) -> frozenset[Matrix]:
+    """All products of `generators`, or enough of them to show that some lie outside `bounds`."""
+    group, newest = {_IDENTITY}, {_IDENTITY}
+    while newest and newest <= bounds:
+        newest = {
+            (a * e + b * g, a * f + b * h, c * e + d * g, c * f + d * h)
+            for (a, b, c, d), (e, f, g, h) in itertools.product(newest, generators)
+        } - group
+        group |= newest
+    return frozenset(group)
+
+
+def _best_fits(texel: Texel, matrices: list[Matrix]) -> tuple[np.ndarray, np.ndarray]:
+    """For each matrix, 1 - the correlation of the texel at x and at x @ matrix + shift, and that best shift."""
+    # Edges say more of symmetry than broad masses do, so the spectrum's fall with frequency is half undone.
+    weights = np.sqrt(texel.cycles) * np.exp(-((texel.cycles / FINEST) ** 4)) * _IS_COMPARED
+    spectrum = (texel.spectrum * weights).reshape(3, -1)
+    moved = spectrum.conj().take(np.array([_moved_frequencies(matrix) for matrix in matrices]), axis=1)
+    energies = np.sqrt((np.abs(moved) ** 2).sum(axis=(0, 2)) * (np.abs(spectrum) ** 2).sum()) + 1e-6
+    products = (moved * spectrum[:, None]).sum(axis=0).reshape(-1, SIDE, SIDE)
+    correlations = fft.irfft2(products[..., : SIDE // 2 + 1]).reshape(len(matrices), -1)
+    rows, columns = np.divmod(correlations.argmax(axis=1), SIDE)
+
+    # The peak lies between samples: evaluate the Fourier series on a finer grid around the highest.
+    across, down = ((at[:, None] + _NEARBY) / SIDE for at in (columns, rows))
+    fine = (_WAVES[rows] @ products @ _WAVES[columns].transpose(0, 2, 1)).real.reshape(len(matrices), -1)
+    j, i = np.divmod(fine.argmax(axis=1), len(_NEARBY))
+    each = np.arange(len(matrices))
+    return 1 - fine.max(axis=1) / energies, np.column_stack([across[each, i], down[each, j]])
+
+
+@cache
+def _moved_frequencies(matrix: Matrix) -> np.ndarray:
+    """For each frequency, the flat index of its image under the matrix; that of the mean if out of range."""
+    moved = FREQUENCIES.reshape(-1, 2) @ np.reshape(matrix, (2, 2)).T
+    return np.where(np.abs(moved).max(axis=1) < SIDE // 2, moved % SIDE @ (1, SIDE), 0)
+
+
+def _is_flip(matrix: Matrix) -> bool:
+    a, b, c, d = matrix
+    return a * d - b * c < 0
+
+
+def _is_centred(flip: Matrix) -> bool:
+    """Whether rows of the lattice along the flip's axis are staggered, so that mirrors and glides alternate."""
+    return tuple(entry % 2 for entry in flip) != _IDENTITY
+
+
+def _axis_of(flip: Matrix) -> np.ndarray:
+    """The shortest lattice step along the flip's axis."""
+    doubled = np.reshape(flip, (2, 2)) + np.eye(2, dtype=int)
+    step = doubled[np.abs(doubled).sum(axis=1).argmax()]
+    return step // np.gcd(*step)
+
+
+def _has_mirror_line(flip: Matrix, shift: np.ndarray) -> bool:
+    """Done twice, a glide moves an odd number of steps along its axis, and a mirror an even number."""
+    twice = shift @ np.reshape(flip, (2, 2)) + shift
+    return _is_centred(flip) or not (twice.round() % 2).any()
+
+
+def _runs_with_cloth(direction: np.ndarray) -> bool:
+    return bool(np.abs(direction).min() < np.tan(np.radians(MIRROR_SKEW)) * np.abs(direction).max())
+
+
+def _with_half_turn(group: frozenset[Matrix]) -> frozenset[Matrix]:
+    return group | {(-a, -b, -c, -d) for a, b, c, d in group}
+
+
+def _class_of(symmetries: frozenset[Matrix]) -> str:
+    flips = [matrix for matrix in symmetries if _is_flip(matrix)]
+    turns = len(symmetries) - len(flips)
+    if turns > 2:
+        return "square" if turns == 4 else "hexagonal"
+    if not flips:
+        return "oblique"
+    return "centred" if _is_centred(flips[0]) else "rectangular"
+
+
+def _name_of(group: frozenset[Matrix], mirrors: list[Matrix], lattice: Lattice) -> str:
+    flips = [matrix for matrix in group if _is_flip(matrix)]
+    turns = len(group) - len(flips)
+    if not flips:
+        return f"p{turns}"
+    if turns == 6:
+        return "p6m"
+    if turns == 4:
+        return "p4m" if len(mirrors) > 2 else "p4g"
+    if turns == 3:  # mirrors run along the shortest vectors, or along those √3 times as long
+        is_along_shortest = np.hypot(*_axis_of(flips[0]) @ lattice.basis) < 1.35 * min(lattice.lengths)
+        return "p31m" if is_along_shortest else "p3m1"
+    if _is_centred(flips[0]):
+        return "cm" if turns == 1 else "cmm"
+    return "p" + "m" * len(mirrors) + "g" * (len(flips) - len(mirrors))

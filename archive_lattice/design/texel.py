@@ -1,0 +1,82 @@
+"""One cell of a pattern as its repeats agree on it: the median texel."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import fft
+
+from archive_lattice.design.swatch import Swatch, grid_of, median_of
+from archive_lattice.lattice.geometry import Lattice
+
+SIDE = 32  # samples along t1 and along t2
+REPEATS = 3  # along each of them: enough to outvote a stain, and near enough to stay in step on slack cloth
+MOTIF_RADIUS = 0.14  # of the cell's side: the blur under which the largest motif stands out
+
+FREQUENCIES = np.stack(np.meshgrid(*[np.fft.fftfreq(SIDE, 1 / SIDE).astype(int)] * 2), axis=-1)
+"""The whole cycles (h, k) along t1 and t2 of each entry of a texel's spectrum."""
+
+
+@dataclass(frozen=True, eq=False)
+class Texel:
+    """`planes[channel, j, i]` is the colour at `origin + (i·t1 + j·t2) / SIDE`, and wraps round."""
+
+    planes: np.ndarray
+    lattice: Lattice
+    origin: np.ndarray
+    noise: float
+    """The share of a typical repeat's variance by which it departs from the median."""
+
+    @cached_property
+    def spectrum(self) -> np.ndarray:
+        """Of each channel, without its mean."""
+        spectrum = fft.fft2(self.planes)
+        spectrum[:, 0, 0] = 0
+        return spectrum
+
+    @cached_property
+    def cycles(self) -> np.ndarray:
+        """Each frequency's cycles along the side of a square of the cell's area: the same in any basis."""
+        waves = np.linalg.inv(self.lattice.basis).T @ (1, 1j) * np.sqrt(self.lattice.area)
+        return np.abs(FREQUENCIES[..., 0] * waves[0] + FREQUENCIES[..., 1] * waves[1]).astype(np.float32)
+
+    @property
+    def motif(self) -> np.ndarray:
+        """A point at the centre of the main motif: the largest mass of colour unlike the ground."""
+        ground = np.sort(self.planes.reshape(3, -1))[:, SIDE**2 // 2, None, None]
+        ink = np.abs(self.planes - ground).sum(axis=0)
+        mass = fft.ifft2(fft.fft2(ink) * np.exp(-2 * (np.pi * MOTIF_RADIUS * self.cycles) ** 2)).real
+        j, i = divmod(mass.argmax(), SIDE)
+        return self.origin + np.array([i, j]) / SIDE @ self.lattice.basis
+
+
+def median_texel(swatch: Swatch, lattice: Lattice, centre: np.ndarray, *, is_two_way: bool = True) -> Texel:
+    """From the repeats around `centre`. If the pattern is not two-way, only t1 is a translation."""
+    steps = np.arange(REPEATS) - REPEATS / 2
+    cells = np.stack(np.meshgrid(steps, steps if is_two_way else [-0.5]), axis=-1).reshape(-1, 2)
+    # One sample more than a period each way, to measure the light's slope between like points.
+    points = grid_of(centre + cells @ lattice.basis, lattice.basis / SIDE, SIDE + 1, SIDE + 1)
+    repeats, is_seen = swatch.sample(points, np.sqrt(lattice.area) / SIDE)
+    median = median_of(repeats, is_seen)
+    is_known = is_seen.any(axis=0)
+    if is_known.any() and not is_known.all():
+        median[~is_known] = median[is_known].mean(axis=0)
+    planes = np.moveaxis(median, 2, 0).astype(np.float32, order="C")
+    origin = centre + cells[0] @ lattice.basis
+    return Texel(_levelled(planes), lattice, origin, _noise(repeats[..., 1], is_seen, planes[1]))
+
+
+def _levelled(planes: np.ndarray) -> np.ndarray:
+    """Without the slope that parts the last row and column from the first, and without them."""
+    ramp = np.arange(SIDE, dtype=np.float32) / SIDE - 0.5
+    across = (planes[:, :, -1] - planes[:, :, 0]).mean(axis=1)[:, None, None]
+    down = (planes[:, -1] - planes[:, 0]).mean(axis=1)[:, None, None]
+    return planes[:, :-1, :-1] - across * ramp - down * ramp[:, None]
+
+
+def _noise(repeats: np.ndarray, is_seen: np.ndarray, median: np.ndarray) -> float:
+    errors = ((repeats - median) * is_seen).reshape(len(repeats), -1)
+    counts = np.maximum(is_seen.sum(axis=(1, 2)), 1)
+    variances = np.einsum("ij,ij->i", errors, errors) / counts - (errors.sum(axis=1) / counts) ** 2
+    variances = np.sort(variances[counts >= counts.max() / 4])
+    return float(variances[len(variances) // 2] / (median.var() + 1))
