@@ -18,6 +18,7 @@ WHITE: dict[Space, tuple[int, ...]] = {
     "CMYK": (0,) * 4,
     "LAB": (255, 128, 128),
 }
+LAB_SIGN_BITS = np.array([0, 128, 128], np.uint8)  # Pillow takes and gives a and b signed
 ICC_SPACES: dict[bytes, Space] = {b"GRAY": "L", b"RGB ": "RGB", b"CMYK": "CMYK"}
 # The many published sRGB profiles differ from one another by up to this many levels.
 SRGB_TOLERANCE = 1
@@ -44,7 +45,7 @@ class Encoding:
         if self.alpha == "straight":
             colours = [cv2.multiply(plane, alpha, scale=1 / 255) for plane in colours]
         return cv2.merge(
-            [cv2.addWeighted(c, 1, ~alpha, w / 255, 0) for c, w in zip(colours, white, strict=True)]
+            [cv2.addWeighted(c, 1, 255 - alpha, w / 255, 0) for c, w in zip(colours, white, strict=True)]
         )
 
     def to_srgb(self, samples: np.ndarray) -> np.ndarray:
@@ -86,7 +87,7 @@ def from_array(array: np.ndarray) -> np.ndarray:
 
 def _apply(transform: ImageCms.ImageCmsTransform, space: Space, samples: np.ndarray) -> np.ndarray:
     if space == "LAB":
-        samples = samples ^ np.array([0, 128, 128], np.uint8)  # Pillow takes a and b signed
+        samples = samples ^ LAB_SIGN_BITS
     image = Image.frombytes(space, (samples.shape[1], samples.shape[0]), np.ascontiguousarray(samples).data)
     return np.array(transform.apply(image))
 

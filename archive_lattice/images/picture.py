@@ -16,8 +16,8 @@ from archive_lattice.images.window import Window, as_stored, turned_size, uprigh
 # An original is halved until it has no more pixels than this. A repeat of a hundredth of its side is then
 # still 8 px or more.
 WORKING_PIXELS = 2_500_000
-# Where finer detail costs no more to decode, a patch has at least this side. Kept in the store, it then serves
-# thumbnails of any usual size.
+# Where finer detail costs no more to decode, a patch has at least this side. Kept in the store, it then
+# serves thumbnails of any usual size.
 GENEROUS_PATCH_SIDE = 512
 # Patches end on a grid of this many of their own pixels, so that one still serves when a crop moves a little.
 PATCH_GRID = 64
@@ -71,7 +71,7 @@ class Picture:
     @cached_property
     def mean_rgb(self) -> tuple[float, float, float]:
         red, green, blue, _ = cv2.mean(self.pixels)
-        return red, green, blue
+        return round(red, 3), round(green, 3), round(blue, 3)
 
     def region(self, x: int, y: int, width: int, height: int, *, size: int) -> np.ndarray:
         """That part of the upright original, with its long side at most `size` and never enlarged.

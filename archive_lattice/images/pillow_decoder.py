@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageFile
 
 from archive_lattice.images import tags
-from archive_lattice.images.colour import Encoding, Space
+from archive_lattice.images.colour import LAB_SIGN_BITS, Encoding, Space
 from archive_lattice.images.errors import UnreadableImage, decoding
 from archive_lattice.images.master import Master, assemble, band_edges
 from archive_lattice.images.window import Window
@@ -58,6 +58,8 @@ def bands(image: Image.Image, window: Window) -> Iterator[np.ndarray]:
     for top, bottom in band_edges(window, 4 * window.width):
         band = image.crop((window.left, top, window.right, bottom))
         samples = np.atleast_3d(np.asarray(band if band.mode == mode else band.convert(mode)))
+        if mode == "LAB":
+            samples = samples ^ LAB_SIGN_BITS
         yield samples.astype(samples.dtype.newbyteorder("="), copy=False)
 
 

@@ -1,11 +1,11 @@
 """Photoshop documents: the composite of all layers that is saved at the end of the file."""
 
 import struct
+from dataclasses import replace
 
 import numpy as np
 
 from archive_lattice.images import pillow_decoder, tags
-from archive_lattice.images.colour import Encoding
 from archive_lattice.images.errors import UnreadableImage, decoding
 from archive_lattice.images.master import assemble
 from archive_lattice.images.pillow_decoder import PillowMaster
@@ -13,6 +13,7 @@ from archive_lattice.images.window import Window
 
 SHAPE = struct.Struct(">IH")  # width and bits per sample
 SHAPE_OFFSET = 18
+HEADER_BYTES = 26
 RESOLUTION_RESOURCE = 1005
 
 
@@ -28,6 +29,7 @@ class PsdMaster(PillowMaster):
             data = data[:SHAPE_OFFSET] + SHAPE.pack(2 * width, 8) + data[SHAPE_OFFSET + SHAPE.size :]
         super().__init__("psd", data)
         self.width = width
+        self.is_transparent = _layer_count(data) < 0
         for number, _, resource in getattr(self.image, "resources", ()):
             if number == RESOLUTION_RESOURCE:  # always in dots per inch, with 16 binary places
                 self.dpi = tags.dpi(
@@ -39,8 +41,16 @@ class PsdMaster(PillowMaster):
         bands = pillow_decoder.bands(
             self.image, window._replace(left=window.left * step, right=window.right * step)
         )
-        # The composite is already laid on white, and a further channel may be a saved selection.
-        encoding = Encoding(self.encoding.space, self.encoding.profile, alpha="none")
+        encoding = replace(self.encoding, alpha="straight" if self.is_transparent else "none")
         return assemble(
             (np.ascontiguousarray(band[:, ::step]) for band in bands), encoding, window.height, factor
         )
+
+
+def _layer_count(data: bytes) -> int:
+    """Negative if the channel after the colours is transparency. Otherwise it is a saved selection."""
+    at = HEADER_BYTES
+    for _section in ("palette", "resources"):
+        at += 4 + int.from_bytes(data[at : at + 4])
+    has_layers = any(data[at : at + 4]) and any(data[at + 4 : at + 8])  # the lengths of two nested sections
+    return int.from_bytes(data[at + 8 : at + 10], signed=True) if has_layers else 0

@@ -52,11 +52,12 @@ class PixelStore:
         return (self.path / sha256).is_dir()
 
     def keys(self) -> set[str]:
-        return {entry.name for entry in self.path.glob("[!.]*/")} - {"zarr.json"}
+        return {entry.name for entry in self.path.glob("[!.]*") if entry.is_dir()}
 
     def save(self, sha256: str, picture: Picture) -> None:
-        """Write or replace an entry, all at once. Call it after `picture.region`, to keep those patches too."""
+        """Write or replace an entry, all at once. The patches that `picture.region` read are kept."""
         import zarr
+        from zarr.codecs import BloscCodec
 
         staging = self.path / f"{STAGING_PREFIX}{uuid.uuid4().hex}"
         description = {name: getattr(picture, name) for name in DESCRIPTION}
@@ -74,7 +75,7 @@ class PixelStore:
                     name,
                     data=pixels,
                     chunks=(CHUNK_SIDE, CHUNK_SIDE, 3),
-                    compressors=zarr.codecs.BloscCodec(cname="zstd", clevel=1, shuffle="shuffle", typesize=3),
+                    compressors=BloscCodec(cname="zstd", clevel=1, shuffle="shuffle", typesize=3),
                     dimension_names=("y", "x", "channel"),
                 )
             self._mark_as_group(staging)

@@ -4,7 +4,7 @@ import io
 import struct
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import numpy as np
 
@@ -50,6 +50,8 @@ class Tag(IntEnum):
     ICC_PROFILE = 34675
 
 
+ByteOrder = Literal["<", ">"]
+
 KNOWN_TAGS = frozenset(Tag)
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 SHORT, LONG, RATIONAL, UNDEFINED = 3, 4, 5, 7
@@ -62,7 +64,7 @@ MOST_DIRECTORIES = 64
 class Directory(dict[int, np.ndarray]):
     """Each tag's values. A rational is a row of numerator and denominator."""
 
-    byte_order = "<"
+    byte_order: ByteOrder = "<"
 
     def number(self, tag: Tag, default: int = 0) -> int:
         return int(self[tag].flat[0]) if tag in self else default
@@ -81,7 +83,7 @@ class TiffFile:
         header = self._read(0, 8)
         if header[:4] not in SIGNATURES:
             raise UnreadableImage("the TIFF header is damaged")
-        self.byte_order = "<" if header.startswith(b"II") else ">"
+        self.byte_order: ByteOrder = "<" if header.startswith(b"II") else ">"
         is_big = b"+" in header[:4]
         self.count = struct.Struct(self.byte_order + ("Q" if is_big else "H"))
         self.offset = struct.Struct(self.byte_order + ("Q" if is_big else "I"))
@@ -107,7 +109,7 @@ class TiffFile:
             if tag in KNOWN_TAGS and field_type in FIELD_TYPES and count:
                 dtype = np.dtype(self.byte_order + FIELD_TYPES[field_type])
                 if count * dtype.itemsize > len(value):
-                    value = self._read(*self.offset.unpack(value), count * dtype.itemsize)
+                    value = self._read(self.offset.unpack(value)[0], count * dtype.itemsize)
                 directory[tag] = np.frombuffer(value, dtype, count)
         return directory, self.offset.unpack(body[length:])[0]
 

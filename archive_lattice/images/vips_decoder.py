@@ -28,6 +28,8 @@ class Declined(UnreadableImage):
 
 @contextmanager
 def strictly() -> Iterator[None]:
+    """Sort what libvips raises into damage and `Declined`."""
+    pyvips.vips_lib.vips_error_clear()  # its messages pile up, and an earlier file's would be blamed on this one
     with decoding():
         try:
             yield
@@ -38,7 +40,7 @@ def strictly() -> Iterator[None]:
 
 
 def load(kind: str, data: bytes | memoryview, **options: int) -> pyvips.Image:
-    """Read the header of a "jpeg", "png" or "tiff". Without `fail_on`, what cannot be decoded comes out blank."""
+    """Read the header of a "jpeg", "png" or "tiff". Without `fail_on`, damage decodes as blank."""
     with strictly():
         loader = getattr(pyvips.Image, f"{kind}load_source")
         source = pyvips.Source.new_from_memory(data)
