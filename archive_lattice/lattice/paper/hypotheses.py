@@ -25,8 +25,10 @@ def hypotheses_from(peaks: np.ndarray) -> list[Lattice]:
     tallies = votes.cumsum(axis=1)
     stands = pairs.max(axis=1)[:, None] <= np.arange(len(peaks))
     winners = np.where(stands, tallies, -1).argmax(axis=0)[stands.any(axis=0)]
-    lattices = (Lattice.of(peaks[pair]) for pair in pairs[np.unique(winners)])
-    return list(dict.fromkeys(lattice.reduced() for lattice in lattices if lattice.angle >= LEAST_ANGLE))
+    lattices = [Lattice.of(peaks[pair]) for pair in pairs[np.unique(winners)]]
+    valid = [lattice for lattice in lattices if lattice.angle >= LEAST_ANGLE]
+    # Should the rule leave nothing to compare, reduction makes every winner obey it.
+    return list(dict.fromkeys(lattice.reduced() for lattice in valid or lattices))
 
 
 def elect(peaks: np.ndarray) -> Lattice | None:
