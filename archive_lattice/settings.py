@@ -84,7 +84,8 @@ class ScaleSettings(Section, frozen=True):
 
     folders: dict[str, Positive] = {}
     column: str | None = None
-    trust_dpi: bool = False
+    trust_dpi: bool | tuple[str, ...] = False
+    """Everywhere, nowhere, or in the folders listed."""
 
 
 class RunSettings(Section, frozen=True):

@@ -44,6 +44,8 @@ class Layout:
         self.corrections = self.root / "corrections"
         self.memory = self.root / "source.json"
         self.runs = self.root / "runs"
+        self.checked = self.runs / "checked"
+        """An empty file, whose time is when a run last finished with every part sound."""
         self.lock = self.root / "lock"
         self.staging = self.root / "staging"
         self.damaged = self.root / "damaged"

@@ -1,12 +1,18 @@
 """Reading and writing one part: a Parquet file of a few hundred rows."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from archive_lattice.catalogue.layout import CatalogueError, Layout, refuse_newer
 from archive_lattice.catalogue.schema import COLUMNS, SCHEMA, VERSION_KEY, conform
+
+Row = dict[str, Any]
 
 # Small enough that one changed row costs little, large enough that a million rows are 2,000 files.
 ROWS_PER_PART = 500
@@ -17,25 +23,40 @@ _PLAIN_COLUMNS = [c.name for c in COLUMNS if not pa.types.is_nested(c.type) and 
 
 class DamagedPart(CatalogueError):
     def __init__(self, part: Path, cause: object) -> None:
-        super().__init__(f"{part} is damaged ({cause}). The next `index` run rebuilds it.")
+        super().__init__(f"{part} is damaged ({cause}). Run `index` with `--verify` to rebuild it.")
+        self.part = part
+        self.cause = cause
 
 
-def part_name(number: int) -> str:
-    return f"part-{number:06d}.parquet"
+def part_path(layout: Layout, number: int) -> Path:
+    return layout.catalogue / f"part-{number:06d}.parquet"
 
 
-def read_part(part: Path, columns: list[str] | None = None) -> pa.Table:
-    """The columns asked for that the part has, or all of them, checked against their checksums."""
+def part_number(part: Path) -> int | None:
+    """None for a file that is no part."""
+    match = re.fullmatch(r"part-([0-9]{6})\.parquet", part.name)
+    return int(match[1]) if match else None
+
+
+@contextmanager
+def open_part(part: Path) -> Iterator[pq.ParquetFile]:
+    """Whatever is read is checked against its checksums, and raises DamagedPart if it is unsound."""
     with part.open("rb") as file:
         try:
             parquet = pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
             refuse_newer(int((parquet.metadata.metadata or {}).get(VERSION_KEY, 0)), part)
-            return parquet.read(columns, use_threads=False)
+            yield parquet
         except (pa.ArrowException, OSError, ValueError) as error:
             # Arrow reports bad content as an OSError too, but only the system's has a number.
             if getattr(error, "errno", None) or isinstance(error, MemoryError):
                 raise
-            raise DamagedPart(part, str(error).strip()) from error
+            raise DamagedPart(part, str(error).strip().splitlines()[0]) from error
+
+
+def read_part(part: Path, columns: list[str] | None = None) -> pa.Table:
+    """The columns asked for that the part has, or all of them."""
+    with open_part(part) as parquet:
+        return parquet.read(columns, use_threads=False)
 
 
 def write_part(layout: Layout, part: Path, rows: pa.Table) -> None:
@@ -53,11 +74,9 @@ def write_part(layout: Layout, part: Path, rows: pa.Table) -> None:
 def write_catalogue(layout: Layout, rows: pa.Table, *, first_part: int = 0) -> None:
     """Write rows as consecutive parts. A table of none still gives one, so that readers find the schema."""
     for number, start in enumerate(range(0, len(rows) or 1, ROWS_PER_PART), first_part):
-        write_part(layout, layout.catalogue / part_name(number), rows.slice(start, ROWS_PER_PART))
+        write_part(layout, part_path(layout, number), rows.slice(start, ROWS_PER_PART))
 
 
-def as_table(rows: list[dict]) -> pa.Table:
+def as_table(rows: list[Row]) -> pa.Table:
     """Rows given as dictionaries; a column left out is null."""
-    return pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA))).replace_schema_metadata(
-        SCHEMA.metadata
-    )
+    return conform(pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA))))

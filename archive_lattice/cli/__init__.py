@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from archive_lattice.cli import index, prune, status
 from archive_lattice.errors import ArchiveLatticeError
 
 app = typer.Typer(
@@ -12,6 +13,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(index.index)
+app.command()(status.status)
+app.command()(prune.prune)
 
 
 def main() -> None:

@@ -1,0 +1,118 @@
+"""The few columns of every row that a run plans with, and what is wrong with the parts that hold them."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from archive_lattice.catalogue.layout import CatalogueError, Layout
+from archive_lattice.catalogue.migration import marked_stale, migrate, refuse_unknown_columns
+from archive_lattice.catalogue.parts import DamagedPart, open_part, part_number
+from archive_lattice.catalogue.schema import SCHEMA, conform
+from archive_lattice.catalogue.writer import Slot, Writer
+
+# Each night reads this many parts in full, in rotation, to find decay that leaves a file's time alone.
+PARTS_SCRUBBED_DAILY = 8
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Ledger:
+    rows: pa.Table
+    """The columns asked for, with `path`, and `part`: the number of the part that holds the row."""
+    damaged: list[DamagedPart] = field(default_factory=list)
+    duplicates: list[Slot] = field(default_factory=list)
+    """Rows, left out of `rows`, whose path an earlier part has too: as after a part is restored by hand."""
+    is_outdated: bool = False
+
+    def slot(self, index: int) -> Slot:
+        return Slot(self.rows["part"][index].as_py(), self.rows["path"][index].as_py())
+
+    def slots(self, indices: np.ndarray | Sequence[int]) -> list[Slot]:
+        rows = self.rows.select(["part", "path"]).take(pa.array(indices, pa.int64()))
+        return list(map(Slot, rows["part"].to_pylist(), rows["path"].to_pylist()))
+
+
+def read_ledger(
+    layout: Layout, columns: Sequence[str], *, in_full: Callable[[Path], bool] = lambda part: False
+) -> Ledger:
+    """Read `columns` of all parts, changing nothing. Those chosen by `in_full` are checked throughout."""
+    schema = pa.schema([SCHEMA.field(name) for name in ("path", *columns)])
+    ledger = Ledger(pa.schema([*schema, ("part", pa.int32())]).empty_table())
+    tables = [ledger.rows]
+    for part in layout.parts():
+        if (number := part_number(part)) is None:
+            continue
+        try:
+            with open_part(part) as parquet:
+                stored = parquet.schema_arrow
+                if "path" not in stored.names:
+                    raise DamagedPart(part, "it has no column `path`")
+                rows = parquet.read(None if in_full(part) else schema.names, use_threads=False)
+                if not stored.equals(SCHEMA):
+                    refuse_unknown_columns(part, stored.names)
+                    rows = marked_stale(rows, stored.names)
+                    ledger.is_outdated = True
+                rows = conform(rows, schema)
+        except DamagedPart as damage:
+            ledger.damaged.append(damage)
+            continue
+        tables.append(rows.append_column("part", pa.repeat(pa.scalar(number, pa.int32()), len(rows))))
+    ledger.rows = pa.concat_tables(tables).combine_chunks()
+    _leave_out_duplicates(ledger)
+    return ledger
+
+
+def due_for_checking(layout: Layout) -> Callable[[Path], bool]:
+    """Which parts to read in full: those written since a run last finished, and today's share of the rest."""
+    checked = layout.checked.stat().st_mtime_ns if layout.checked.exists() else 0
+    parts = layout.parts()
+    first = date.today().toordinal() * PARTS_SCRUBBED_DAILY
+    todays = {parts[(first + k) % len(parts)] for k in range(min(len(parts), PARTS_SCRUBBED_DAILY))}
+    return lambda part: part in todays or part.stat().st_mtime_ns >= checked
+
+
+def repair(layout: Layout, ledger: Ledger) -> list[str]:
+    """Make the parts agree with the ledger and with today's schema, and say what that took."""
+    notes = [set_aside(layout, stray, "it is not a part") for stray in _strays(layout)]
+    notes += [set_aside(layout, damage.part, damage.cause) for damage in ledger.damaged]
+    if ledger.is_outdated:
+        log.info("Migrating the catalogue to the current schema")
+        migrate(layout)
+    writer = Writer(layout)
+    for slot in ledger.duplicates:
+        writer.drop(slot)
+    writer.flush()
+    if ledger.duplicates:
+        notes.append(f"{len(ledger.duplicates):,} rows whose path was in the catalogue twice were dropped")
+    return notes
+
+
+def set_aside(layout: Layout, file: Path, cause: object) -> str:
+    """Move a file out of the catalogue, without destroying what might still be salvaged from it."""
+    layout.damaged.mkdir(exist_ok=True)
+    kept = file.rename(layout.damaged / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{file.name}")
+    return f"catalogue/{file.name} could not be used ({cause}), and is now damaged/{kept.name}"
+
+
+def _strays(layout: Layout) -> list[Path]:
+    strays = [file for file in layout.catalogue.glob("*") if part_number(file) is None]
+    if strays and not layout.memory.exists():
+        raise CatalogueError(
+            f"{layout.catalogue} holds files of something else, such as {strays[0].name}. Choose another OUT."
+        )
+    return strays
+
+
+def _leave_out_duplicates(ledger: Ledger) -> None:
+    paths = ledger.rows["path"]
+    is_first = pc.index_in(paths, paths).to_numpy() == np.arange(len(paths))
+    if not is_first.all():
+        ledger.duplicates = ledger.slots(np.flatnonzero(~is_first))
+        ledger.rows = ledger.rows.filter(is_first)

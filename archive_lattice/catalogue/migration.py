@@ -1,0 +1,56 @@
+"""Bringing an older catalogue to today's schema.
+
+A glob over parts of mixed schemas drops columns or fails. So all parts are rewritten into a sibling folder,
+which is then swapped in. The sibling has its name only once it is whole, so the next run can finish a swap.
+"""
+
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+import pyarrow as pa
+
+from archive_lattice.catalogue.layout import CatalogueError, Layout, sync_folder
+from archive_lattice.catalogue.parts import read_part, write_part
+from archive_lattice.catalogue.schema import CORRECTION_COLUMNS, FILE_COLUMNS, SCHEMA
+
+_MADE_BY_ANALYSIS = set(SCHEMA.names) - {column.name for column in (*FILE_COLUMNS, *CORRECTION_COLUMNS)}
+
+
+def refuse_unknown_columns(part: Path, names: Collection[str]) -> None:
+    if unknown := sorted(set(names) - set(SCHEMA.names)):
+        raise CatalogueError(
+            f"{part} has columns that this release would drop: {', '.join(unknown)}. If a newer release "
+            "wrote them, upgrade archive-lattice. Columns of your own belong in the metadata file."
+        )
+
+
+def marked_stale(rows: pa.Table, names: Collection[str]) -> pa.Table:
+    """Rows of a part with the columns `names`, less their fingerprint if analysis must add the rest."""
+    if "fingerprint" in rows.column_names and not _MADE_BY_ANALYSIS.issubset(names):
+        return rows.drop_columns("fingerprint")
+    return rows
+
+
+def migrate(layout: Layout) -> None:
+    building = layout.staging / "new-catalogue"
+    for part in layout.parts():
+        rows = read_part(part)
+        write_part(layout, building / part.name, marked_stale(rows, rows.column_names))
+    building.rename(layout.migrated)
+    recover(layout)
+
+
+def recover(layout: Layout) -> None:
+    """Finish a migration's swap, and clear away what any interrupted write left. Needs the lock."""
+    retired = layout.staging / "old-catalogue"
+    if layout.migrated.exists():
+        if layout.catalogue.exists():
+            layout.staging.mkdir(exist_ok=True)
+            layout.catalogue.rename(retired)
+        layout.migrated.rename(layout.catalogue)
+        sync_folder(layout.root)
+    for folder in (retired, layout.staging / "new-catalogue"):
+        shutil.rmtree(folder, ignore_errors=True)
+    for staged in layout.staging.glob("*.staged"):
+        staged.unlink(missing_ok=True)

@@ -1,0 +1,95 @@
+"""Changing the catalogue's rows.
+
+Each path lives in exactly one part, and a part is replaced in one rename. So wherever a flush is cut short,
+every reader finds whole files and no path twice.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from archive_lattice.catalogue import parts
+from archive_lattice.catalogue.layout import Layout, sync_folder
+from archive_lattice.catalogue.parts import Row, as_table, part_number, part_path, read_part, write_part
+
+
+class Slot(NamedTuple):
+    """Where a row is."""
+
+    part: int
+    path: str
+
+
+class Writer:
+    """Gathers changes until `flush`. `finish` has the last word on every row that is written."""
+
+    def __init__(self, layout: Layout, finish: Callable[[Row], Row] = lambda row: row) -> None:
+        self._layout = layout
+        self._finish = finish
+        self._added: list[Row] = []
+        self._replaced: dict[Slot, Row | None] = {}
+
+    def find(self, column: str, wanted: Iterable[tuple[int, str]]) -> list[Row]:
+        """The flushed rows that hold, for some (part, value) of `wanted`, that value in `column`."""
+        values_by_part = defaultdict(set)
+        for part, value in wanted:
+            values_by_part[part].add(value)
+        rows = []
+        for part, values in values_by_part.items():
+            table = read_part(part_path(self._layout, part))
+            rows += table.filter(pc.is_in(table[column], pa.array(values))).to_pylist()
+        return rows
+
+    def add(self, row: Row) -> None:
+        self._added.append(self._finish(row))
+
+    def replace(self, slot: Slot, row: Row) -> None:
+        """Put a row in the place of another. If their paths differ, that is a move, made in one step."""
+        self._replaced[slot] = self._finish(row)
+
+    def drop(self, slot: Slot) -> None:
+        self._replaced[slot] = None
+
+    def amend(self, slots: Iterable[Slot], changes: Row) -> None:
+        """Rewrite rows with `changes`, at once, and a part at a time to bound the memory."""
+        for part, group in groupby(sorted(slots), key=lambda slot: slot.part):
+            for row in self.find("path", group):
+                self.replace(Slot(part, row["path"]), row | changes)
+            self.flush()
+
+    def flush(self) -> None:
+        # Taken first, so that a flush after an interrupted one cannot add a row again.
+        added, replaced = self._added, self._replaced
+        self._added, self._replaced = [], {}
+        changes_by_part: dict[int, dict[str, Row | None]] = defaultdict(dict)
+        for (part, path), row in replaced.items():
+            changes_by_part[part][path] = row
+        for part, changes in changes_by_part.items():
+            self._rewrite(part, changes)
+        if added or not self._layout.parts():
+            self._append(as_table(added))
+
+    def _rewrite(self, number: int, changes: dict[str, Row | None]) -> None:
+        part = part_path(self._layout, number)
+        table = read_part(part)
+        kept = table.filter(pc.invert(pc.is_in(table["path"], pa.array(list(changes)))))
+        table = pa.concat_tables([kept, as_table([row for row in changes.values() if row])])
+        if len(table) or len(self._layout.parts()) == 1:
+            write_part(self._layout, part, table)
+        else:
+            part.unlink()
+            sync_folder(part.parent)
+
+    def _append(self, rows: pa.Table) -> None:
+        number = 0
+        if existing := self._layout.parts():
+            number, last = part_number(existing[-1]) or 0, read_part(existing[-1])
+            if len(last) < parts.ROWS_PER_PART:
+                rows = pa.concat_tables([last, rows])
+            else:
+                number += 1
+        parts.write_catalogue(self._layout, rows, first_part=number)

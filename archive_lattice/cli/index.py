@@ -1,0 +1,69 @@
+"""`archive-lattice index`."""
+
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def index(
+    archive: Annotated[
+        str,
+        typer.Argument(help="The folder of images, or an fsspec URL. May be left out after the first run."),
+    ],
+    out: Annotated[
+        str | None, typer.Argument(help="The folder for the catalogue.", show_default=False)
+    ] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML file of settings. OUT remembers them.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="How many worker processes to start.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(help="The address of a Dask cluster to use instead.")
+    ] = None,
+    metadata: Annotated[Path | None, typer.Option(help="A CSV file of records. OUT remembers it.")] = None,
+    no_metadata: Annotated[bool, typer.Option("--no-metadata", help="Forget the CSV file.")] = False,
+    moved_to: Annotated[str | None, typer.Option("--archive", help="The archive's new place.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
+    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Read failed files again.")] = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check every file, part and working copy.")
+    ] = False,
+    allow_missing: Annotated[
+        bool, typer.Option("--allow-missing", help="Go on even if most of the archive has gone.")
+    ] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Analyse the archive's new and changed images, and update the catalogue in OUT."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
+
+    from archive_lattice import pipeline
+    from archive_lattice.cli.progress import progress_bar
+    from archive_lattice.cli.summary import print_json, print_lines, run_lines
+    from archive_lattice.settings import Settings
+
+    if out is not None and moved_to:
+        raise typer.BadParameter(
+            "name the archive once: `index ARCHIVE OUT`, or `index OUT --archive ARCHIVE`."
+        )
+    if metadata and no_metadata:
+        raise typer.BadParameter("give --metadata or --no-metadata, but not both.")
+    source, target = (moved_to, archive) if out is None else (archive, out)
+    with progress_bar() as show_progress:
+        report = pipeline.index(
+            source,
+            target,
+            Settings.load(config) if config else None,
+            client=scheduler,
+            workers=workers,
+            metadata=False if no_metadata else metadata,
+            dry_run=dry_run,
+            retry_failed=retry_failed,
+            verify=verify,
+            allow_missing=allow_missing,
+            on_progress=show_progress,
+        )
+    if json:
+        print_json(report)
+    else:
+        print_lines(run_lines(report))
+    raise typer.Exit(report.exit_code)

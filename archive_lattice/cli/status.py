@@ -1,0 +1,48 @@
+"""`archive-lattice status`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from archive_lattice.pipeline.status import Status
+
+
+def status(
+    out: Annotated[Path, typer.Argument(help="The folder that `index` wrote.")],
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show the last run, the totals by kind, and the failures by cause."""
+    from archive_lattice.cli.summary import print_json, print_lines
+    from archive_lattice.pipeline.status import read_status
+
+    found = read_status(out)
+    if json:
+        print_json(found)
+    else:
+        print_lines(_lines(found))
+
+
+def _lines(found: "Status") -> Iterator[str]:
+    import msgspec
+
+    from archive_lattice.cli.summary import counted, run_lines, section, vanished_lines
+
+    if found.archive:
+        yield f"Archive: {found.archive}"
+    if found.last_run:
+        yield f"Last run, started {found.last_run.started.astimezone():%Y-%m-%d %H:%M %Z}:"
+        # Its failures and lost folders are among the whole catalogue's, below.
+        brief = msgspec.structs.replace(found.last_run, failures=[], vanished_folders={})
+        yield from (f"  {line}" for line in run_lines(brief))
+    statuses = ", ".join(f"{count:,} {name}" for name, count in found.by_status.items())
+    yield f"Catalogue: {counted(found.rows, 'row')} ({statuses})"
+    yield from (f"  {kind:<10} {count:>9,}" for kind, count in found.by_kind.items())
+    causes = [f"{cause.files:,} × {cause.error} ({', '.join(cause.examples)})" for cause in found.failures]
+    yield from section("Failures by cause", causes, len(causes))
+    if found.damaged_masters:
+        yield f"Sound when an earlier run read them: {found.damaged_masters:,} of these"
+    yield from vanished_lines(found.vanished_folders)
+    yield from section("Damaged parts, which the next run rebuilds", found.damaged_parts)

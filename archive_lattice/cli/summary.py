@@ -1,0 +1,93 @@
+"""Reports in words."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import msgspec
+import typer
+
+from archive_lattice.pipeline.report import MetadataReport, RunReport
+
+MOST_SHOWN = 10
+
+_UNFINISHED = {
+    "running": "Still running.",
+    "interrupted": "Interrupted. The next run will finish the job.",
+    "killed": "Killed before it could report. The next run will finish the job.",
+}
+
+
+def print_json(value: object) -> None:
+    typer.echo(msgspec.json.format(msgspec.json.encode(value)))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """A control character in a file's name is shown, not obeyed."""
+    for line in lines:
+        typer.echo(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], line))
+
+
+def run_lines(report: RunReport) -> Iterator[str]:
+    yield _headline(report)
+    failures = [f"{failure.path}: {failure.error}" for failure in report.failures if not failure.was_sound]
+    damaged = [f"{failure.path}: {failure.error}" for failure in report.failures if failure.was_sound]
+    yield from section("Sound before, but not now (each keeps its last good row)", damaged)
+    yield from section("Failed", failures)
+    yield from vanished_lines(report.vanished_folders)
+    unreadable = [f"{path}: {cause}" for path, cause in report.unreadable.items()]
+    yield from section("Could not be listed (the rows within are kept)", unreadable)
+    yield from section("To be rebuilt" if report.dry_run else "Rebuilt", report.repairs)
+    yield from section("Changed since a curator corrected them; review again", report.lost_corrections)
+    yield from section("Warnings", report.warnings)
+    if report.unsupported:
+        formats = ", ".join(f"{count:,} .{suffix}" for suffix, count in report.unsupported.items())
+        yield f"Skipped, in formats that cannot be read: {formats}"
+    if report.metadata:
+        yield from _metadata_lines(report.metadata)
+
+
+def vanished_lines(folders: dict[str, int]) -> Iterator[str]:
+    return section("Whole folders gone", [f"{name}/ ({counted(n, 'file')})" for name, n in folders.items()])
+
+
+def section(title: str, lines: list[str], total: int | None = None) -> Iterator[str]:
+    if lines:
+        yield f"{title}:"
+        yield from (f"  {line}" for line in lines[:MOST_SHOWN])
+        if len(lines) > MOST_SHOWN:
+            yield f"  and {total - MOST_SHOWN:,} more" if total else "  and more; the log in OUT/runs has all"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _headline(report: RunReport) -> str:
+    if report.outcome != "done":
+        return _UNFINISHED.get(report.outcome) or f"Stopped: {report.error}"
+    counts = {
+        "to read" if report.dry_run else "analysed": report.analysed,
+        "unchanged": report.unchanged,
+        "moved": report.moved,
+        "missing": report.missing,
+    }
+    if report.dry_run:
+        return f"Dry run, nothing changed: {_listed(counts)}."
+    occasional = {"copied": report.copied, "still being written": report.deferred}
+    counts |= {"failed": report.failed} | {name: count for name, count in occasional.items() if count}
+    return f"Done in {report.seconds:,.1f} s: {_listed(counts)}."
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def _metadata_lines(metadata: MetadataReport) -> Iterator[str]:
+    yield f"Metadata: {counted(metadata.matched_images, 'image')} matched by {metadata.key}"
+    titles = {
+        "unmatched_images": "Images with no record",
+        "unmatched_rows": "Records with no image",
+        "duplicate_rows": "Records ignored, as an earlier one has the same key",
+    }
+    for name, title in titles.items():
+        yield from section(title, metadata.examples[name], getattr(metadata, name))

@@ -1,0 +1,72 @@
+"""What passes between the coordinator and the workers. Pixels never do."""
+
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from archive_lattice.settings import Settings
+
+# As many hex digits of a SHA-256 as fit a signed 64-bit number. A row is reused only if all 64 agree.
+KEY_DIGITS = 15
+
+
+def content_key(sha256: str) -> int:
+    return int(sha256[:KEY_DIGITS], 16)
+
+
+class Job(msgspec.Struct, frozen=True, kw_only=True):
+    """What is the same for every batch of a run."""
+
+    id: str
+    release: str
+    coordinator: str
+    """Identifies the coordinator's process, which a worker that shares it must not end."""
+    archive: str
+    landmarks: tuple[str, ...]
+    """Some of the archive's files. A worker that sees none of them does not see the archive."""
+    out: str
+    settings: Settings
+    verify: bool
+
+
+class Item(msgspec.Struct, frozen=True):
+    """A file to read, as the scan saw it."""
+
+    path: str
+    size_bytes: int
+    modified: int
+    """Microseconds since 1970."""
+    row: int | None
+    """Its place in the ledger."""
+    looks_sound: bool
+    """Its size and time are those that it had when it was analysed."""
+    sha256: str | None
+    """Given when only the settings have changed, so that a working copy can stand in for the file."""
+    must_analyse: bool = False
+
+
+class Batch(msgspec.Struct, frozen=True):
+    job: Job
+    items: list[Item]
+    known_keys: np.ndarray
+    """Of content that the catalogue already describes, and that therefore needs no analysis."""
+
+
+class Outcome(msgspec.Struct, kw_only=True):
+    item: Item
+    result: Literal["analysed", "known", "failed", "deferred"]
+    sha256: str | None = None
+    columns: dict[str, Any] = {}
+    error: str | None = None
+    will_retry: bool = False
+    from_store: bool = False
+
+
+class BatchResult(msgspec.Struct):
+    outcomes: list[Outcome] = []
+    unfinished: list[Item] = []
+    cpu_seconds: dict[str, float] = {}
+    repairs: list[str] = []
+    warnings: list[str] = []
+    tracebacks: list[str] = []

@@ -1,0 +1,71 @@
+"""Taking a plan's files through the cluster and into the catalogue."""
+
+from contextlib import closing
+from uuid import uuid4
+
+import numpy as np
+
+from archive_lattice.catalogue.layout import Layout, Memory
+from archive_lattice.catalogue.writer import Writer
+from archive_lattice.pipeline.backlog import Backlog
+from archive_lattice.pipeline.cluster import connected
+from archive_lattice.pipeline.contents import Contents
+from archive_lattice.pipeline.dispatch import Dispatcher
+from archive_lattice.pipeline.messages import Job
+from archive_lattice.pipeline.plan import Plan
+from archive_lattice.pipeline.recorder import Recorder
+from archive_lattice.pipeline.report import RunReport
+from archive_lattice.pipeline.request import Options
+from archive_lattice.pipeline.tasks import process_id, release
+from archive_lattice.timing import timed
+
+# Enough that some are still there if people move files while the run goes on.
+LANDMARKS = 8
+
+
+def process(
+    plan: Plan, writer: Writer, layout: Layout, memory: Memory, options: Options, report: RunReport
+) -> np.ndarray:
+    """Read and record the plan's work. Returns which rows of the ledger were found to have moved."""
+    job = _job(plan, layout, memory, verify=options.verify)
+    contents, backlog = Contents(plan), Backlog(plan.work)
+    recorder = Recorder(plan, contents, writer, memory.settings, report)
+    done, total = 0, len(backlog)
+    show = options.on_progress or (lambda done, total: None)
+
+    def commit() -> int:
+        with timed("write", report.cpu_seconds):
+            redo = recorder.commit()
+        backlog.put_back(redo)
+        return len(redo)
+
+    show(done, total)
+    with connected(options.client, job, options.workers, total) as client:
+        dispatcher = Dispatcher(client, job, contents.known_keys, report)
+        while backlog:  # the last commit may put files back
+            try:
+                with closing(dispatcher.results(backlog)) as results:
+                    for result in results:
+                        recorder.add(result)
+                        done += len(result.outcomes) - (commit() if recorder.is_due else 0)
+                        show(done, total)
+            finally:
+                done -= commit()  # whatever ends the run, what has come in is kept
+    for slot in plan.ledger.slots(recorder.superseded):
+        writer.drop(slot)
+    writer.flush()
+    return recorder.has_moved
+
+
+def _job(plan: Plan, layout: Layout, memory: Memory, *, verify: bool) -> Job:
+    spread = np.unique(np.linspace(0, len(plan.files) - 1, LANDMARKS).astype(int))
+    return Job(
+        id=uuid4().hex,
+        release=release(),
+        coordinator=process_id(),
+        archive=memory.archive,
+        landmarks=tuple(plan.files["path"].take(spread).to_pylist()),
+        out=str(layout.root),
+        settings=memory.settings,
+        verify=verify,
+    )

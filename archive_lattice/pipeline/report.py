@@ -1,0 +1,149 @@
+"""What a run did, as it is returned, printed and kept in OUT/runs."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Literal
+
+import msgspec
+
+from archive_lattice.catalogue.layout import FORMAT_VERSION, Layout
+from archive_lattice.catalogue.paths import escape_path
+
+# The report's lists stop here, whatever the size of the archive. Its counts, and the log, are complete.
+MOST_LISTED = 1000
+
+log = logging.getLogger("archive_lattice")
+log.addHandler(logging.NullHandler())
+
+
+class Failure(msgspec.Struct):
+    path: str
+    error: str
+    was_sound: bool
+    """The file was read before, and its row keeps that hash, lattice and thumbnail."""
+
+
+class MetadataReport(msgspec.Struct, kw_only=True):
+    key: str
+    """How the records were matched to the images."""
+    matched_images: int
+    unmatched_images: int
+    unmatched_rows: int
+    duplicate_rows: int
+    examples: dict[str, list[str]]
+    """The first of those counted above, under the name of their count."""
+
+
+class RunReport(msgspec.Struct, kw_only=True):
+    """Each image file seen is counted once: as analysed, unchanged, moved, copied, failed or deferred.
+
+    A dry run reads no file, so it counts as analysed whatever it would have to read.
+    """
+
+    format_version: int = FORMAT_VERSION
+    outcome: Literal["running", "done", "stopped", "interrupted", "killed"] = "running"
+    error: str | None = None
+    """Why the run stopped."""
+    dry_run: bool = False
+    archive: str
+    started: datetime = msgspec.field(default_factory=lambda: datetime.now(UTC))
+    seconds: float = 0.0
+    workers: int = 0
+
+    analysed: int = 0
+    unchanged: int = 0
+    moved: int = 0
+    copied: int = 0
+    failed: int = 0
+    deferred: int = 0
+    """Files that changed while they were read, and are left for the next run."""
+    missing: int = 0
+    """Files that this run was the first to find gone."""
+    from_store: int = 0
+    """Of those analysed, how many came from a working copy instead of the master."""
+
+    failures: list[Failure] = []
+    unsupported: dict[str, int] = {}
+    """Images in formats that cannot be read, by extension."""
+    vanished_folders: dict[str, int] = {}
+    unreadable: dict[str, str] = {}
+    """What could not be listed, and why. The rows within are left as they were."""
+    repairs: list[str] = []
+    warnings: list[str] = []
+    lost_corrections: list[str] = []
+    """Paths whose image has changed since a curator corrected it."""
+    metadata: MetadataReport | None = None
+    cpu_seconds: dict[str, float] = {}
+    """By stage, summed over the workers and the coordinator."""
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.failed or self.unreadable else 0
+
+    def add_failure(self, failure: Failure) -> None:
+        log.error("Failed: %s: %s", failure.path, failure.error)
+        self.failed += 1
+        _add(self.failures, failure)
+
+    def add_repair(self, text: str) -> None:
+        log.warning("Repaired: %s", text)
+        _add(self.repairs, escape_path(text))
+
+    def add_warning(self, text: str) -> None:
+        log.warning("%s", text)
+        _add(self.warnings, escape_path(text))
+
+
+def _add(listed: list, item: object) -> None:
+    if len(listed) < MOST_LISTED:
+        listed.append(item)
+
+
+class _RunLog(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A full disk is reported once, by the run, and not with every line."""
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
+@contextmanager
+def recorded(layout: Layout, report: RunReport) -> Iterator[None]:
+    """Keep a log while the block runs, and the report however it ends. A kill leaves it "running"."""
+    name = f"{report.started:%Y%m%dT%H%M%S.%fZ}"
+    layout.write_json(layout.runs / f"{name}.json", report)
+    with closing(
+        _RunLog(layout.runs / f"{name}.log", encoding="utf-8", errors="backslashreplace")
+    ) as handler:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        log.addHandler(handler)
+        log.setLevel(logging.INFO)
+        try:
+            yield
+        except KeyboardInterrupt:
+            report.outcome = "interrupted"
+            raise
+        except BaseException as error:
+            report.outcome, report.error = "stopped", escape_path(str(error) or type(error).__name__)
+            log.exception("The run stopped")
+            raise
+        finally:
+            report.seconds = seconds_since(report.started)
+            log.info("Run %s after %.1f s", report.outcome, report.seconds)
+            log.removeHandler(handler)
+            with suppress(OSError):  # on a full disk, the error that stopped the run is the one to show
+                layout.write_json(layout.runs / f"{name}.json", report)
+
+
+def seconds_since(moment: datetime) -> float:
+    return round((datetime.now(UTC) - moment).total_seconds(), 3)
+
+
+def last_report(layout: Layout) -> RunReport | None:
+    for file in sorted(layout.runs.glob("*.json"), reverse=True):
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(file.read_bytes(), type=RunReport)
+    return None

@@ -1,0 +1,81 @@
+"""What a run is asked to do, completed from what OUT remembers and checked before anything is written."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from archive_lattice.catalogue.archive import Archive, ArchiveError
+from archive_lattice.catalogue.layout import Layout, Memory
+from archive_lattice.catalogue.paths import escape_path
+from archive_lattice.errors import UsageError
+from archive_lattice.settings import Settings, SettingsError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Place = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What holds for one run only. `index` says what each means."""
+
+    client: "Client | str | None"
+    workers: int | None
+    retry_failed: bool
+    verify: bool
+    allow_missing: bool
+    on_progress: Callable[[int, int], None] | None
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise UsageError("The number of workers must be at least 1.")
+        if self.workers and self.client is not None:
+            raise UsageError("Give a number of workers to start, or a cluster to use, but not both.")
+
+
+def layout_of(out: Place) -> Layout:
+    if "://" in os.fspath(out) or not os.fspath(out):
+        raise UsageError(f"OUT must be a local or mounted folder, not {os.fspath(out)!r}.")
+    return Layout(out)
+
+
+def completed(
+    layout: Layout, archive: Place | None, settings: Settings | None, metadata: Place | Literal[False] | None
+) -> Memory:
+    if not isinstance(settings, Settings | None):
+        raise SettingsError(f"settings must be a Settings, such as Settings.load(path), not {settings!r}.")
+    before = layout.recall()
+    if archive is not None:
+        location = Archive.at(archive).location
+    elif before:
+        location = before.archive
+    else:
+        raise UsageError(f"{layout.root} has not been indexed yet. Name both folders: index ARCHIVE OUT.")
+    before = before or Memory(archive=location)
+    if metadata is None:
+        metadata_file = before.metadata_file
+    else:
+        metadata_file = escape_path(str(Path(metadata).expanduser().absolute())) if metadata else None
+    return Memory(archive=location, metadata_file=metadata_file, settings=settings or before.settings)
+
+
+def refuse_overlap(archive: Archive, layout: Layout) -> None:
+    if not archive.folder:
+        return
+    if not archive.folder.is_dir():
+        if layout.memory.exists():
+            return  # the run itself will say so, and leave a report
+        raise ArchiveError(f"Cannot read the archive {archive.location}: there is no such folder.")
+    # By identity, since a folder may have several names: through links, mounts or letter case.
+    if any(
+        folder.exists() and folder.samefile(archive.folder) for folder in (layout.root, *layout.root.parents)
+    ):
+        raise UsageError(
+            f"OUT ({layout.root}) is inside the archive, which is never written to. Choose another."
+        )
+    for owned in (layout.catalogue, layout.pixels, layout.staging, layout.runs, layout.migrated):
+        if archive.folder.resolve().is_relative_to(owned):
+            raise UsageError(f"The archive is inside {owned}, which `index` rewrites. Choose another OUT.")

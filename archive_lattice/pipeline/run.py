@@ -1,0 +1,191 @@
+"""One run of `index`, from the scan to the report."""
+
+import logging
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from archive_lattice.catalogue.archive import Archive
+from archive_lattice.catalogue.corrections import KEY_COLUMNS, Corrections
+from archive_lattice.catalogue.layout import CatalogueError, Layout, Memory
+from archive_lattice.catalogue.ledger import due_for_checking, read_ledger, repair, set_aside
+from archive_lattice.catalogue.lock import locked
+from archive_lattice.catalogue.migration import recover
+from archive_lattice.catalogue.parts import DamagedPart
+from archive_lattice.catalogue.scale import Scales
+from archive_lattice.catalogue.writer import Writer
+from archive_lattice.pipeline import records
+from archive_lattice.pipeline.plan import LEDGER_COLUMNS, Plan, make_plan, refuse_mass_loss
+from archive_lattice.pipeline.report import MOST_LISTED, RunReport, recorded, seconds_since
+from archive_lattice.pipeline.request import Options, Place, completed, layout_of, refuse_overlap
+from archive_lattice.pipeline.scan import scan
+from archive_lattice.pipeline.vanished import vanished_folders
+from archive_lattice.settings import Settings
+from archive_lattice.timing import timed
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+log = logging.getLogger(__name__)
+
+
+def index(
+    archive: Place | None,
+    out: Place,
+    settings: Settings | None = None,
+    *,
+    client: "Client | str | None" = None,
+    workers: int | None = None,
+    metadata: Place | Literal[False] | None = None,
+    dry_run: bool = False,
+    retry_failed: bool = False,
+    verify: bool = False,
+    allow_missing: bool = False,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> RunReport:
+    """Bring the catalogue in `out` up to date with `archive`, a folder or an fsspec URL.
+
+    `archive`, `settings` and `metadata` (a CSV file) default to what `out` remembers; `metadata=False`
+    forgets the file. `client` is a Dask client or a scheduler's address. Without one, `workers` processes
+    are started, if there is anything to read.
+
+    `retry_failed` reads failed files again, and `verify` checks every file, part and working copy against
+    its hash. `allow_missing` accepts that most of the archive has gone. `on_progress` is called with the
+    number of files done and their total.
+
+    A file that fails is a row and an entry in the report. What stops the run raises ArchiveLatticeError.
+    """
+    options = Options(
+        client=client,
+        workers=workers,
+        retry_failed=retry_failed,
+        verify=verify,
+        allow_missing=allow_missing,
+        on_progress=on_progress,
+    )
+    layout = layout_of(out)
+    memory = completed(layout, archive, settings, metadata)
+    refuse_overlap(Archive(memory.archive), layout)
+    report = RunReport(archive=memory.archive, dry_run=dry_run)
+    run = _Run(layout, memory, options, report)
+    if dry_run:
+        run.rehearse()
+        return report
+    try:
+        with locked(layout), recorded(layout, report):
+            run.perform()
+    except OSError as error:
+        raise CatalogueError(
+            f"Cannot update {layout.root}: {error}. The catalogue is sound, and the next run will go on."
+        ) from error
+    return report
+
+
+class _Run:
+    def __init__(self, layout: Layout, memory: Memory, options: Options, report: RunReport) -> None:
+        self.layout, self.memory, self.options, self.report = layout, memory, options, report
+        self.settings = memory.settings
+
+    def rehearse(self) -> None:
+        report, plan = self.report, self._plan()
+        if known := records.load_records(self.memory):
+            records.describe_join(known.join(plan.paths()), report)
+        report.moved = int(plan.seems_moved.sum())
+        report.analysed = max(0, len(plan.work) - report.moved)
+        report.unchanged = len(plan.files) - len(plan.work)
+        self._note_missing(plan, plan.is_gone)
+        for damage in plan.ledger.damaged:
+            report.add_repair(f"catalogue/{damage.part.name} is damaged ({damage.cause})")
+        report.outcome, report.seconds = "done", seconds_since(report.started)
+
+    def perform(self) -> None:
+        report = self.report
+        log.info("Indexing %s into %s", self.memory.archive, self.layout.root)
+        recover(self.layout)
+        while report.outcome != "done":
+            try:
+                self._update(self._plan())
+                report.outcome = "done"
+            except DamagedPart as damage:  # found only on being rewritten; its files are new to the next plan
+                report.add_repair(set_aside(self.layout, damage.part, damage.cause))
+        self.layout.checked.touch()
+        counts = ("analysed", "unchanged", "moved", "copied", "failed", "deferred", "missing")
+        log.info(", ".join(f"{getattr(report, count)} {count}" for count in counts))
+
+    def _plan(self) -> Plan:
+        """Changes nothing, and raises if the archive looks unmounted."""
+        layout, options, report = self.layout, self.options, self.report
+        with timed("scan", report.cpu_seconds):
+            found = scan(Archive(self.memory.archive), layout, self.settings.files)
+        report.unsupported, report.unreadable = found.unsupported, found.unreadable
+        for path, cause in found.unreadable.items():
+            log.error("Could not look at %s: %s", path, cause)
+        with timed("plan", report.cpu_seconds):
+            in_full = (lambda part: True) if options.verify else due_for_checking(layout)
+            ledger = read_ledger(layout, LEDGER_COLUMNS, in_full=in_full)
+            plan = make_plan(
+                found, ledger, self.settings, retry_failed=options.retry_failed, verify=options.verify
+            )
+        if not options.allow_missing:
+            refuse_mass_loss(plan, self.memory.archive, self.settings.run.max_missing_share)
+        if not len(plan.files):
+            report.add_warning(f"There are no images in {self.memory.archive}")
+        log.info("%d images, of which %d are to be read", len(plan.files), len(plan.work))
+        return plan
+
+    def _update(self, plan: Plan) -> None:
+        layout, report = self.layout, self.report
+        known = records.load_records(self.memory)
+        with timed("metadata", report.cpu_seconds):
+            join = known.join(plan.paths()) if known else None
+        for note in repair(layout, plan.ledger):
+            report.add_repair(note)
+        layout.remember(self.memory)
+        records.store_join(layout, join)
+        scales = Scales(self.settings.scale, join.scales if join else {})
+        records.warn_of_unused_folders(scales, plan.files["path"], report)
+        corrections = Corrections(layout.root, self.settings)
+        writer = Writer(layout, finish=lambda row: scales.measure(corrections.fold(row)))
+
+        has_moved = np.zeros(len(plan.ledger.rows), bool)
+        if len(plan.work):
+            from archive_lattice.pipeline.processing import process  # a quiet night never imports Dask
+
+            has_moved = process(plan, writer, layout, self.memory, self.options, report)
+        counted = report.analysed + report.moved + report.copied + report.failed + report.deferred
+        report.unchanged = max(0, len(plan.files) - counted)
+
+        with timed("write", report.cpu_seconds):
+            is_gone = plan.is_absent & plan.was_present & ~has_moved
+            missing = {"status": "missing", "missing_since": datetime.now(UTC)}
+            writer.amend(plan.ledger.slots(np.flatnonzero(is_gone)), missing)
+            self._note_missing(plan, is_gone)
+            is_rescaled = records.wrongly_scaled(scales, plan.ledger.rows) & ~has_moved & ~is_gone
+            writer.amend(plan.ledger.slots(np.flatnonzero(is_rescaled)), {})
+            if corrections:
+                self._fold(corrections, writer)
+        if known and has_moved.any():
+            join = known.join(plan.paths(without=has_moved))
+            records.store_join(layout, join)
+        if join:
+            records.describe_join(join, report)
+
+    def _note_missing(self, plan: Plan, is_gone: np.ndarray) -> None:
+        gone = plan.ledger.rows["path"].filter(is_gone)
+        self.report.missing += len(gone)
+        self.report.vanished_folders |= vanished_folders(gone, plan.files["path"])
+        for path in gone:
+            log.warning("Missing: %s", path.as_py())
+
+    def _fold(self, corrections: Corrections, writer: Writer) -> None:
+        ledger = read_ledger(self.layout, [name for name in KEY_COLUMNS if name != "path"])
+        is_unfolded = pc.is_in(ledger.rows["path"], pa.array(corrections.unfolded(ledger.rows), pa.string()))
+        writer.amend(ledger.slots(np.flatnonzero(is_unfolded)), {})
+        lost = corrections.settle(ledger.rows)
+        self.report.lost_corrections = lost[:MOST_LISTED]
+        for path in lost:
+            log.warning("The image has changed since it was corrected: %s", path)

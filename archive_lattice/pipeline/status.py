@@ -1,0 +1,79 @@
+"""The state of a catalogue and of its last run, for the operator."""
+
+import os
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from archive_lattice.catalogue.layout import Layout
+from archive_lattice.catalogue.ledger import read_ledger
+from archive_lattice.catalogue.lock import is_locked
+from archive_lattice.pipeline.report import RunReport, last_report
+from archive_lattice.pipeline.vanished import vanished_folders
+
+EXAMPLES = 3
+
+
+class Cause(msgspec.Struct):
+    error: str
+    files: int
+    examples: list[str]
+
+
+class Status(msgspec.Struct, kw_only=True):
+    archive: str | None
+    last_run: RunReport | None
+    rows: int
+    by_status: dict[str, int]
+    by_kind: dict[str, int]
+    """Of the rows that are `ok`."""
+    failures: list[Cause]
+    """The commonest first."""
+    damaged_masters: int
+    """Of the failures, those that were sound when an earlier run read them."""
+    vanished_folders: dict[str, int]
+    damaged_parts: list[str]
+
+
+def read_status(out: str | os.PathLike[str]) -> Status:
+    layout = Layout(out)
+    memory, last_run = layout.recall(), last_report(layout)
+    if last_run is None:
+        layout.require_catalogue()
+    elif last_run.outcome == "running" and not is_locked(layout):
+        last_run = last_report(layout) or last_run  # it may have finished this instant
+        if last_run.outcome == "running":
+            last_run.outcome = "killed"
+    ledger = read_ledger(layout, ["status", "kind", "error"])
+    rows = ledger.rows
+    ok, failed, missing = (
+        rows.filter(pc.equal(rows["status"], name)) for name in ("ok", "failed", "missing")
+    )
+    present = pa.concat_tables([ok, failed])
+    return Status(
+        archive=memory.archive if memory else None,
+        last_run=last_run,
+        rows=len(rows),
+        by_status={"ok": len(ok), "failed": len(failed), "missing": len(missing)},
+        by_kind=_counts(ok["kind"]),
+        failures=_causes(failed),
+        damaged_masters=pc.count(failed["kind"]).as_py(),
+        vanished_folders=vanished_folders(missing["path"], present["path"]),
+        damaged_parts=[damage.part.name for damage in ledger.damaged],
+    )
+
+
+def _counts(column: pa.ChunkedArray) -> dict[str, int]:
+    entries = pc.value_counts(column.drop_null()).to_pylist()
+    return {entry["values"]: entry["counts"] for entry in sorted(entries, key=lambda entry: -entry["counts"])}
+
+
+def _causes(failed: pa.Table) -> list[Cause]:
+    causes: dict[str, Cause] = {}
+    for row in failed.select(["path", "error"]).sort_by("path").to_pylist():
+        cause = causes.setdefault(row["error"], Cause(row["error"], 0, []))
+        cause.files += 1
+        if len(cause.examples) < EXAMPLES:
+            cause.examples.append(row["path"])
+    return sorted(causes.values(), key=lambda cause: -cause.files)

@@ -1,0 +1,56 @@
+"""Judging the files that are gone: moved, out of sight, or lost with their whole folder."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def seem_moved(gone: pa.Table, new: pa.Table) -> np.ndarray:
+    """Which of the files `gone` have a `new` one of the same size, and the same time or name."""
+    matched = np.zeros(len(gone), bool)
+    if len(gone) and len(new):
+        for was, now in zip(_likenesses(gone), _likenesses(new), strict=True):
+            matched |= pc.is_in(was, now).to_numpy()
+    return matched
+
+
+def _likenesses(files: pa.Table) -> Iterator[pa.ChunkedArray]:
+    size = files["size_bytes"].cast(pa.string())
+    yield pc.binary_join_element_wise(size, files["modified"].cast(pa.int64()).cast(pa.string()), "/")
+    yield pc.binary_join_element_wise(size, pc.replace_substring_regex(files["path"], "(?s)^.*/", ""), "/")
+
+
+def vanished_folders(gone: pa.ChunkedArray, present: pa.ChunkedArray) -> dict[str, int]:
+    """The outermost folders that held some of the paths `gone` and hold none `present`, and how many each."""
+    if not len(gone):
+        return {}
+    inhabited = {outer for folder in pc.unique(folders_of(present)).to_pylist() for outer in lineage(folder)}
+    counts: Counter[str] = Counter()
+    for entry in pc.value_counts(folders_of(gone)).to_pylist():
+        if outermost := next((outer for outer in lineage(entry["values"]) if outer not in inhabited), None):
+            counts[outermost] += entry["counts"]
+    return dict(counts.most_common())
+
+
+def lie_within(paths: pa.ChunkedArray, places: Iterable[str]) -> np.ndarray:
+    """Which paths are one of `places`, or inside one."""
+    places = set(places)
+    if not places:
+        return np.zeros(len(paths), bool)
+    folders = folders_of(paths)
+    inside = [folder for folder in pc.unique(folders).to_pylist() if places.intersection(lineage(folder))]
+    is_inside = pc.is_in(folders, pa.array(inside, pa.string()))
+    return pc.or_(is_inside, pc.is_in(paths, pa.array(places))).to_numpy()
+
+
+def folders_of(paths: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.replace_substring_regex(paths, "/?[^/]*$", "", max_replacements=1)
+
+
+def lineage(folder: str) -> list[str]:
+    """For "a/b/c": "a", "a/b" and "a/b/c"."""
+    names = folder.split("/") if folder else []
+    return ["/".join(names[: depth + 1]) for depth in range(len(names))]
