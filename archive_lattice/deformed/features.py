@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from archive_lattice.images.resize import shrink
+
 CHROMA_GAIN = 1.5
 """Colour differences are weaker than those of luma, but shading does not fake them."""
 
@@ -32,20 +34,11 @@ class Detail:
         return (points + 0.5) / self.scale - 0.5
 
 
-def resized(pixels: np.ndarray, scale: float) -> np.ndarray:
-    """Resize without aliasing. OpenCV averages areas quickly only when it halves."""
-    size = np.maximum(1, np.round(np.array(pixels.shape[1::-1]) * scale).astype(int))
-    halvings = max(0, round(-np.log2(scale) - 0.2))
-    pixels = cv2.resize(pixels, tuple(size << halvings), interpolation=cv2.INTER_LINEAR)
-    for _ in range(halvings):
-        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return pixels
-
-
 def detail(pixels: np.ndarray, scale: float, *, span: int = 9) -> Detail:
     """Keep the structure that is finer than `span` pixels once `pixels` is resized by `scale`."""
+    width, height = (max(1, round(side * scale)) for side in pixels.shape[1::-1])
     # Shading multiplies, so after the logarithm it goes with the local mean.
-    colours = cv2.transform(cv2.LUT(resized(pixels, scale), _LOGARITHM), _OPPONENTS)
+    colours = cv2.transform(cv2.LUT(shrink(pixels, width, height), _LOGARITHM), _OPPONENTS)
     values = cv2.GaussianBlur(colours, (3, 3), 0.7) - cv2.blur(colours, (span, span))
     energy = cv2.blur(cv2.transform(values * values, np.ones((1, 3))), (span, span))
     # A bold background must not outweigh faint cloth beside it, nor plain ground become noise.

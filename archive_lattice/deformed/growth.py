@@ -1,9 +1,11 @@
 """Growing a lattice outwards from a seed, on all sides at once (Park et al., sections 3.2 and 3.3)."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
-from archive_lattice.deformed.matching import match_nodes
+from archive_lattice.deformed.matching import Matches, match_nodes
 from archive_lattice.deformed.spline import without_ripple
 from archive_lattice.deformed.template import Template, mean_texel, patch_maps, sample_patches
 
@@ -14,7 +16,7 @@ MIN_LIKENESS = 0.3
 FIRST_LIKENESS = 0.7
 """Taken as typical until there are nodes that the template was not cut from."""
 
-SURPRISE_COST = 1.5
+SURPRISE_COST = 1.0
 """Likeness forfeited per squared step from the prediction, so that growth stops at a seam."""
 
 MAX_STRETCH = 3.0
@@ -82,12 +84,21 @@ class Growth:
         if not is_sought.any():
             return False
         matches = match_nodes(self.planes, self.template, self.grid, is_sought)
+        if bar != BARS[0]:
+            matches = self._second_look(is_sought, matches)
         merits = matches.likeness - SURPRISE_COST * matches.surprise**2
         is_kept = (merits >= max(MIN_LIKENESS, bar * self.typical)) & self._is_cloth_like(matches.steps)
         self.grid[is_sought] = np.where(is_kept[:, None], matches.points, np.nan)
         self.likeness[is_sought] = matches.likeness * is_kept
         self._is_unconfirmed = is_new & self.is_known
         return True
+
+    def _second_look(self, is_sought: np.ndarray, first: Matches) -> Matches:
+        """Match again through a spline bent to the first matches. On a tight fold the first is askew."""
+        trial = self.grid.copy()
+        trial[is_sought] = np.where(first.likeness[:, None] > MIN_LIKENESS, first.points, np.nan)
+        second = match_nodes(self.planes, self.template, trial, is_sought)
+        return replace(second, surprise=np.hypot(first.surprise, second.surprise))
 
     def _is_cloth_like(self, steps: np.ndarray) -> np.ndarray:
         """Whether steps are those of the seed, turned and moderately stretched but not mirrored."""

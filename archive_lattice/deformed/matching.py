@@ -7,7 +7,7 @@ import numpy as np
 from archive_lattice.deformed.belief import most_probable_offsets
 from archive_lattice.deformed.template import SEARCH, SIZE, STEP, Template, patch_maps, sample_patches
 
-DOMINANCE = 0.9
+DOMINANCE = 0.8
 """A node must correlate at least this well, against the best place within its search."""
 
 _SIDES = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])

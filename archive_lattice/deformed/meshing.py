@@ -10,7 +10,7 @@ from archive_lattice.deformed.tracking import Piece
 ORIGINS = np.mgrid[0 : 1 : 1 / 6, 0 : 1 : 1 / 6].reshape(2, -1).T
 """Where in the texel its corner may be put. The place that leaves most texels whole is taken."""
 
-ON_CLOTH = 0.6
+ON_CLOTH = 0.65
 """The share of the typical likeness at which the cloth is taken to end."""
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from archive_lattice.deformed.features import Detail
 
 MAX_POINTS = 1200
+"""Four times the paper's: among a hundred texels, its 300 seldom mark the same corner twice running."""
+
 ANCHORS = 200
 """Points whose look-alikes are sought among all the rest."""
 
@@ -26,6 +28,13 @@ TOLERANCE = 0.2
 """The paper's ε: by what share of its length a vector may differ from another and still vote for it."""
 
 SHORTEST = 5.0
+"""In pixels. A nearer look-alike is the same corner again."""
+
+LONGEST_SIDE = 4.0
+"""Of a cell, against its shorter side."""
+
+VOTING_REACH = 3.0
+"""In cells. Further off, folds have changed t1 and t2 beyond the tolerance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +47,12 @@ class Seed:
     scale: float
     """Of the detail in which it was found."""
 
+    def scaled(self, x_factor: float, y_factor: float) -> "Seed":
+        """The same seed on a resized image."""
+        factors = np.array([x_factor, y_factor])
+        point = (self.point + 0.5) * factors - 0.5
+        return Seed(point, self.basis * factors, self.votes, self.scale / factors.mean())
+
 
 def propose_seeds(detail: Detail, *, limit: int) -> list[Seed]:
     """The best supported (t1, t2) pairs, most votes first, no two alike in the same place."""
@@ -48,7 +63,7 @@ def propose_seeds(detail: Detail, *, limit: int) -> list[Seed]:
     if not len(anchors):
         return []
     bases, completeness = _best_pairs(vectors, likeness)
-    is_lattice = completeness > 0
+    is_lattice = completeness > 0.05  # not merely the rounding of a pair that predicts nothing
     anchors, bases, completeness = anchors[is_lattice], bases[is_lattice], completeness[is_lattice]
     agree = _agreement(anchors, bases)
     votes = np.sqrt(completeness * (agree @ completeness))
@@ -84,13 +99,15 @@ def _candidate_neighbours(values: np.ndarray, points: np.ndarray) -> tuple[np.nd
     patches = values.reshape(-1, 3).take(taps, axis=0).reshape(len(points), -1)
     patches /= np.sqrt(np.einsum("pk,pk->p", patches, patches))[:, None]
     places = (points @ [1, 1j]).astype(np.complex64)
-    chosen = np.arange(len(points) * 2 // 3)[:: max(1, len(points) * 2 // 3 // ANCHORS)]
+    # The weakest corners are not anchors, since their look-alikes may have missed the list.
+    strong = len(points) * 2 // 3
+    chosen = np.arange(0, strong, max(1, strong // ANCHORS))
     correlations = patches[chosen] @ patches.T
     correlations[np.arange(len(chosen)), chosen] = 0
     needed = np.maximum(MIN_LIKENESS, correlations.max(axis=1, keepdims=True) - LIKENESS_SPREAD)
     rows, others = np.divmod(np.flatnonzero(correlations > needed), len(points))
     steps = places[others] - places[chosen[rows]]
-    order = np.argsort(rows * 1e4 + np.abs(steps))
+    order = np.argsort(rows * float(sum(values.shape)) + np.abs(steps))  # by anchor, then by distance
     order = order[np.abs(steps[order]) >= SHORTEST]
     rows, others, steps = rows[order], others[order], steps[order]
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
@@ -103,6 +120,7 @@ def _candidate_neighbours(values: np.ndarray, points: np.ndarray) -> tuple[np.nd
 
 
 def _coordinates(vectors: np.ndarray, t1: np.ndarray, t2: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The i and j for which each vector is i·t1 + j·t2."""
     area = (t1.conj() * t2).imag
     return (vectors * (t2.conj() / -area)).imag, (vectors * (t1.conj() / area)).imag
 
@@ -113,27 +131,26 @@ def _best_pairs(vectors: np.ndarray, likeness: np.ndarray) -> tuple[np.ndarray, 
     t1, t2 = vectors[:, first], vectors[:, second]
     product = t1.conj() * t2
     # Nearly reduced bases only; t1 is the shorter.
-    is_cell = (np.abs(product.real) < 0.75 * np.abs(t1) ** 2) & (np.abs(t2) < 4 * np.abs(t1)) & (t2 != 0)
+    is_cell = (
+        (np.abs(product.real) < 0.75 * np.abs(t1) ** 2) & (np.abs(t2) < LONGEST_SIDE * np.abs(t1)) & (t2 != 0)
+    )
     anchor, pair = np.nonzero(is_cell)
     i, j = _coordinates(vectors[anchor], t1[is_cell][:, None], t2[is_cell][:, None])
-    error = np.hypot(i - i.round(), j - j.round())
-    reach = np.maximum(np.abs(i), np.abs(j))
-    closeness = np.maximum(0, 1 - (error / (1.25 * TOLERANCE)) ** 2) * (reach > 0.5) * (reach < 1.5)
+    error, ring = np.hypot(i - i.round(), j - j.round()), np.maximum(np.abs(i), np.abs(j))
+    closeness = np.maximum(0, 1 - (error / (1.25 * TOLERANCE)) ** 2) * (ring.round() == 1)
+    # A look-alike inside the cell suggests that it is a multiple, or that the pattern is a line.
+    is_stray = (ring < 1) & (closeness == 0)
+    pair_itself = likeness[anchor, first[pair]] + likeness[anchor, second[pair]]
     scores = np.zeros(t1.shape, np.float32)
-    weights = likeness[anchor]
-    strays = (reach < 1) & (closeness == 0)
-    own = likeness[anchor, first[pair]] + likeness[anchor, second[pair]]
-    scores[is_cell] = ((closeness - 0.5 * strays) * weights).sum(axis=1) - own
-    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
-    return np.column_stack([t1[rows, best], t2[rows, best]]), np.where(
-        scores[rows, best] > 0.05, scores[rows, best], 0
-    )
+    scores[is_cell] = ((closeness - is_stray / 2) * likeness[anchor]).sum(axis=1) - pair_itself
+    best = np.arange(len(scores)), scores.argmax(axis=1)
+    return np.column_stack([t1[best], t2[best]]), scores[best]
 
 
 def _agreement(anchors: np.ndarray, bases: np.ndarray) -> np.ndarray:
     """[a, b]: whether b lies near a and proposes the same lattice, in whatever basis (equation 2)."""
     t1, t2 = bases[:, :1], bases[:, 1:]
-    agree = np.abs(anchors - anchors[:, None]) < 3 * np.abs(t2)
+    agree = np.abs(anchors - anchors[:, None]) < VOTING_REACH * np.abs(t2)
     a, b = np.nonzero(agree)
     i, j = (each.round() for each in _coordinates(bases[b], t1[a], t2[a]))
     errors = np.abs(i * t1[a] + j * t2[a] - bases[b]) / np.abs(bases[b])

@@ -28,6 +28,9 @@ MAX_RIVALS = 3
 RIVAL_VOTES = 0.3
 """The share of the first seed's votes that another needs to be tried."""
 
+WEAVE_AREA = 1 / 16
+"""A cell this much smaller than one that holds in the same place is the weave under the design."""
+
 MIN_TEXELS = 4
 """Cloth smaller than this is no evidence of a repeat."""
 
@@ -69,13 +72,13 @@ class Piece:
 
     @property
     def merit(self) -> float:
-        """The area explained, times the information that the template gives about it."""
+        """The information that the template gives about the cloth, times the breadth of cloth found."""
         # A template averaged from few texels resembles each of them in any case.
         unexplained = (1 - self.typical_likeness**2) * self.texel_count / (self.texel_count - 1)
-        return -self.area * float(np.log(unexplained))
+        return -float(np.sqrt(self.area) * np.log(unexplained))
 
     def explains(self, seed: Seed) -> bool:
-        """Whether the seed lies on this cloth and proposes its cell, or a multiple."""
+        """Whether the seed lies on this cloth and proposes its cell or its weave."""
         quads = self.quads
         distances = np.hypot(*(quads.mean(axis=1) - seed.point).T)
         cell = (
@@ -83,8 +86,9 @@ class Piece:
             * self.division[:, None]
         )
         multiples = seed.basis @ np.linalg.pinv(cell)
-        is_whole = np.abs(multiples - multiples.round()).max() < TOLERANCE
-        return bool(is_whole and distances.min() < np.hypot(*cell.T).max())
+        area = abs(np.linalg.det(multiples))
+        is_same = np.abs(multiples - multiples.round()).max() < 1.5 * TOLERANCE and 0.6 < area < 1.5
+        return bool((is_same or area < WEAVE_AREA) and distances.min() < np.hypot(*cell.T).max())
 
 
 def track_cloth(pixels: np.ndarray, seeds: list[Seed]) -> list[Piece]:

@@ -1,0 +1,48 @@
+"""Seeking seeds at several scales, and giving up early on a picture that has none."""
+
+import numpy as np
+
+from archive_lattice.deformed.features import detail
+from archive_lattice.deformed.seeds import Seed, propose_seeds
+from archive_lattice.images.resize import shrink
+
+COARSE, MEDIUM, FINE = 112, 224, 400
+"""Sides of squares with as many pixels as the images searched. Together they find 4 to 60 repeats across."""
+
+SEEDS_PER_SCALE = 3
+
+HINT_VOTES = 1.5
+"""Short of this at the two cheap scales, the search ends. Few paintings reach it."""
+
+ENOUGH_VOTES = 2.8
+"""What one seed needs before any is tracked."""
+
+COARSE_PREFERENCE = 0.4
+"""Seeds rank by votes over this power of their scale: few large texels muster few votes."""
+
+MIN_SIDE = 48
+
+
+def find_seeds(pixels: np.ndarray) -> list[Seed]:
+    """Seeds worth tracking, the most promising first."""
+    height, width = pixels.shape[:2]
+    side = np.sqrt(width * height)
+    medium = min(1.0, MEDIUM / side)
+    if min(width, height) * medium < MIN_SIDE:
+        return []
+    small = shrink(pixels, round(width * medium), round(height * medium))
+    seeds = [
+        seed.scaled(width / small.shape[1], height / small.shape[0])
+        for scale in (1, COARSE / MEDIUM)
+        for seed in propose_seeds(detail(small, scale), limit=SEEDS_PER_SCALE)
+    ]
+    if _most_votes(seeds) < HINT_VOTES:
+        return []
+    seeds += propose_seeds(detail(pixels, min(1.5, FINE / side)), limit=SEEDS_PER_SCALE)
+    if _most_votes(seeds) < ENOUGH_VOTES:
+        return []
+    return sorted(seeds, key=lambda seed: -seed.votes / seed.scale**COARSE_PREFERENCE)
+
+
+def _most_votes(seeds: list[Seed]) -> float:
+    return max((seed.votes for seed in seeds), default=0.0)
