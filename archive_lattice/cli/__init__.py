@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from archive_lattice.cli import index, prune, status
+from archive_lattice.cli import demo, index, inspect, prune, status
 from archive_lattice.errors import ArchiveLatticeError
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 app.command()(index.index)
 app.command()(status.status)
 app.command()(prune.prune)
+app.command()(inspect.inspect)
+app.command()(demo.demo)
 
 
 def main() -> None:

@@ -1,0 +1,111 @@
+"""The figure of `inspect`: the repeat over the image, the autocorrelation, and any flattened cloth."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
+
+from archive_lattice.analysis import Analysis
+from archive_lattice.cli.panels import Panel
+from archive_lattice.deformed.flattening import flatten
+from archive_lattice.deformed.mesh import Mesh
+from archive_lattice.errors import UsageError
+from archive_lattice.images.picture import Picture
+from archive_lattice.lattice.geometry import Box, Lattice
+from archive_lattice.lattice.paper import grey_levels
+from archive_lattice.lattice.paper.hypotheses import MOST_PEAKS
+from archive_lattice.lattice.paper.peaks import autocorrelate, ranked_peaks
+
+_LINE, _VECTOR, _CLOTH, _PAGE, _TEXT = (255, 255, 255), (255, 196, 0), (0, 200, 255), (250, 249, 246), "#222"
+_MARGIN, _CAPTION_HEIGHT, _FONT_SIZE = 16, 30, 17
+_MAKER = "archive-lattice inspect"
+
+
+def draw_figure(picture: Picture, analysis: Analysis) -> Image.Image:
+    if analysis.mesh:
+        return _side_by_side(_deformed_panels(picture, analysis, analysis.mesh))
+    return _side_by_side(_flat_panels(picture, analysis))
+
+
+def save_figure(figure: Image.Image, target: Path, *, source: Path) -> None:
+    """Write a PNG. It may replace an earlier figure but nothing else, for a slip could name a master."""
+    if target.suffix.lower() != ".png":
+        raise UsageError(f"The figure is a PNG, so its name must end in .png: {target}")
+    if target.exists() and (target.samefile(source) or not _is_figure(target)):
+        raise UsageError(f"The figure would overwrite {target}. Give it another name.")
+    details = PngImagePlugin.PngInfo()
+    details.add_text("Software", _MAKER)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    figure.save(target, pnginfo=details, compress_level=3)
+
+
+def _is_figure(file: Path) -> bool:
+    try:
+        with Image.open(file, formats=["PNG"]) as image:
+            return image.info.get("Software") == _MAKER
+    except (OSError, Image.DecompressionBombError):
+        return False
+
+
+def _flat_panels(picture: Picture, analysis: Analysis) -> list[Panel]:
+    image, cloth = _image_panel(picture, analysis), analysis.cloth
+    centre = np.array(analysis.crop.centre)
+    vectors = np.empty((0, 2))
+    if analysis.period:
+        x, y = analysis.period
+        vectors = np.array([analysis.period])
+        image.rule(Lattice((x, y), (-y, x)), centre - vectors[0] / 2, cloth, _LINE)
+    elif analysis.lattice and analysis.is_regular:
+        vectors = analysis.lattice.basis
+        image.grid(analysis.lattice, centre - vectors.sum(axis=0) / 2, cloth, _LINE)
+    if cloth != image.extent:
+        image.box(cloth, _CLOTH)
+    image.arrows(centre - vectors.sum(axis=0) / 2, vectors, _VECTOR)
+    scale = 1 / picture.factor
+    return [image, _autocorrelation_panel(picture.pixels[cloth.scaled(scale, scale).slices], vectors * scale)]
+
+
+def _deformed_panels(picture: Picture, analysis: Analysis, mesh: Mesh) -> list[Panel]:
+    image = _image_panel(picture, analysis)
+    image.lines(mesh.texels, _LINE, closed=True)
+    flat = flatten(picture.pixels, mesh.scaled(1 / picture.factor, 1 / picture.factor))
+    on_cloth = flat.mask[..., None]
+    flattened = Panel(np.where(on_cloth, flat.pixels, np.array(_PAGE, np.uint8)), "Flattened by the mesh")
+    flattened.arrows(np.array(flattened.extent.centre), flat.lattice.basis, _VECTOR)
+    # The mean colour, off the cloth, adds nothing to the autocorrelation.
+    padded = np.where(on_cloth, flat.pixels, flat.pixels[flat.mask].mean(axis=0).astype(np.uint8))
+    return [image, flattened, _autocorrelation_panel(padded, flat.lattice.basis)]
+
+
+def _image_panel(picture: Picture, analysis: Analysis) -> Panel:
+    ratio = "" if analysis.bic_ratio is None else f", ratio {analysis.bic_ratio:.3f}"
+    caption = analysis.kind.replace("_", "-").capitalize() + ratio
+    return Panel(picture.pixels, caption, Box(0, 0, picture.width, picture.height))
+
+
+def _autocorrelation_panel(pixels: np.ndarray, vectors: np.ndarray) -> Panel:
+    autocorrelation = autocorrelate(grey_levels(pixels))
+    values, (reach_x, reach_y) = autocorrelation.values, autocorrelation.reach
+    low, high = np.percentile(values, (0.5, 99.95))
+    levels = np.clip((values - low) * 255 / max(high - low, 1e-6), 0, 255).astype(np.uint8)
+    colours = cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB)
+    extent = Box(-reach_x, -reach_y, *values.shape[::-1])
+    panel = Panel(colours, "Autocorrelation and its dominant peaks", extent)
+    peaks = ranked_peaks(autocorrelation)[:MOST_PEAKS]
+    panel.rings(np.vstack([peaks, -peaks]), _LINE, radius=6)
+    panel.arrows(np.zeros(2), vectors, _VECTOR)
+    return panel
+
+
+def _side_by_side(panels: list[Panel]) -> Image.Image:
+    font = ImageFont.load_default(_FONT_SIZE)
+    widths = [max(panel.pixels.shape[1], round(font.getlength(panel.caption))) + _MARGIN for panel in panels]
+    height = max(len(panel.pixels) for panel in panels) + _CAPTION_HEIGHT + 2 * _MARGIN
+    page = Image.new("RGB", (sum(widths) + _MARGIN, height), _PAGE)
+    left = _MARGIN
+    for panel, width in zip(panels, widths, strict=True):
+        ImageDraw.Draw(page).text((left, _MARGIN), panel.caption, _TEXT, font)
+        page.paste(Image.fromarray(panel.pixels), (left, _MARGIN + _CAPTION_HEIGHT))
+        left += width
+    return page
