@@ -5,28 +5,31 @@ The methods work on a picture's working copy. Everything here is in pixels of th
 
 import math
 import os
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from archive_lattice.deformed import find_deformation
-from archive_lattice.deformed.flattening import Flattened, sample, window_map
+from archive_lattice.deformed.flattening import Flattened, flatten, sample, window_map
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.design.crop import box_around, crop_size
 from archive_lattice.design.description import Design, describe_picture, describe_repeat, describe_stripe
+from archive_lattice.design.layout import layout_of, rectangle_of, stripe_layout
 from archive_lattice.design.swatch import Swatch
+from archive_lattice.design.tile import NoWholeRepeat, Tile, seamless, stripe_cell, tile_scale, tile_source
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
 from archive_lattice.lattice import paper
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
 from archive_lattice.lattice.verdict import Verdict
 from archive_lattice.settings import Settings
+from archive_lattice.timing import timed
 
 Image = str | os.PathLike[str] | np.ndarray | Picture
 
+# Pixels of cloth held in memory for a tile, along each side. Flattening needs a map of each pixel as well.
+LONGEST_SOURCE = 10_000
+LONGEST_DRAPED_SOURCE = 6_000
 OUTLINE_POINTS = 64  # along a flattened window: enough to find its bounds in the image
 
 
@@ -51,14 +54,14 @@ def analyse(
     CPU seconds are added to `timings`, if it is given, under "decode", "lattice", "deformed" and "design".
     """
     settings = settings or Settings()
-    with _timed("decode", timings):
+    with timed("decode", timings):
         picture = _picture_of(image, settings)
-    with _timed("lattice", timings):
+    with timed("lattice", timings):
         verdict = _estimate(picture.pixels, settings)
-    with _timed("deformed", timings):
+    with timed("deformed", timings):
         is_published_method = settings.analysis.method == "paper"
         deformation = None if is_published_method else find_deformation(picture.pixels, verdict)
-    with _timed("design", timings):
+    with timed("design", timings):
         verdict = _in_original(deformation.verdict if deformation else verdict, picture)
         if deformation:
             mesh = deformation.mesh.scaled(picture.factor, picture.factor)
@@ -86,7 +89,7 @@ def describe(
     """
     whole, factor = Box(0, 0, picture.width, picture.height), picture.factor
     cloth = cloth or whole
-    swatch = Swatch(picture.pixels[cloth.scaled(1 / factor, 1 / factor).slices])
+    swatch = _swatch_of(picture, cloth)
     if lattice:
         design, centre = describe_repeat(swatch, lattice.scaled(1 / factor, 1 / factor), factor)
         size = crop_size(lattice.reduced().basis)
@@ -99,10 +102,66 @@ def describe(
 
 
 def thumbnail(picture: Picture, crop: Box, mesh: Mesh | None = None, *, size: int = 256) -> np.ndarray:
-    """The pixels of a thumbnail, at most `size` on its long side, from an Analysis's or a row's crop and mesh."""
+    """A thumbnail, at most `size` on its long side, from the crop and mesh of an Analysis or a stored row."""
     if mesh is None:
         return picture.region(*crop, size=size)
     return _unwarped(picture, window_map(mesh, size))
+
+
+def tile(
+    picture: Picture,
+    *,
+    lattice: Lattice | None = None,
+    period: Vector | None = None,
+    mesh: Mesh | None = None,
+    cloth: Box | None = None,
+) -> Tile:
+    """A seamless tile at the original's resolution, from what an Analysis or a stored row says of the repeat.
+
+    Raises `NoWholeRepeat` if the image has none, or shows only part of one.
+    """
+    cloth, factor = cloth or Box(0, 0, picture.width, picture.height), picture.factor
+    if mesh is not None:
+        return _draped_tile(picture, mesh)
+    swatch = _swatch_of(picture, cloth)
+    if lattice:
+        cell, rectangle, layout = lattice.reduced(), rectangle_of(lattice), layout_of(lattice)
+    elif period:
+        cell = stripe_cell(swatch, (period[0] / factor, period[1] / factor)).scaled(factor, factor)
+        rectangle, layout = cell.reduced(), stripe_layout(period)
+    else:
+        raise NoWholeRepeat(
+            "no repeat is in view, so there is nothing to tile. If the cloth does repeat, "
+            "photograph enough of it to show the same motif twice, across and down"
+        )
+    scale = tile_scale(rectangle)
+    centre, size = tile_source(swatch, cell.scaled(1 / factor, 1 / factor))
+    box = box_around(
+        centre * factor + cloth[:2], np.minimum(size * factor, LONGEST_SOURCE / scale), cloth, cloth
+    )
+    source = picture.region(*box, size=round(max(box.width, box.height) * scale))
+    stretch = source.shape[1] / box.width, source.shape[0] / box.height
+    return Tile(
+        seamless(Swatch(source), cell.scaled(*stretch), rectangle.scaled(*stretch)), layout, max(stretch)
+    )
+
+
+def _draped_tile(picture: Picture, mesh: Mesh) -> Tile:
+    box = _bounds(np.column_stack([mesh.x, mesh.y])[None], picture)
+    longest = max(box.width, box.height)
+    rectangle = rectangle_of(mesh.cell, is_draped=True)
+    source = picture.region(*box, size=min(round(longest * tile_scale(rectangle)), LONGEST_DRAPED_SOURCE))
+    stretch = source.shape[1] / box.width, source.shape[0] / box.height
+    flat = flatten(source, replace(mesh, x=mesh.x - box.x, y=mesh.y - box.y).scaled(*stretch))
+    pixels = seamless(Swatch(flat.pixels, flat.mask), flat.lattice.reduced(), rectangle.scaled(*stretch))
+    return Tile(pixels, layout_of(mesh.cell, is_draped=True), max(stretch))
+
+
+def _swatch_of(picture: Picture, cloth: Box) -> Swatch:
+    """That part of the working copy."""
+    height, width = picture.pixels.shape[:2]
+    x, y, across, down = cloth.scaled(1 / picture.factor, 1 / picture.factor)
+    return Swatch(picture.pixels[Box(min(x, width - 1), min(y, height - 1), across, down).slices])
 
 
 def _describe_draped(picture: Picture, mesh: Mesh, flattened: Flattened) -> tuple[Box, Design]:
@@ -157,11 +216,3 @@ def _in_original(verdict: Verdict, picture: Picture) -> Verdict:
         ),
         cloth=verdict.cloth.scaled(picture.width / width, picture.height / height),
     )
-
-
-@contextmanager
-def _timed(stage: str, timings: dict[str, float] | None) -> Iterator[None]:
-    start = time.process_time()
-    yield
-    if timings is not None:
-        timings[stage] = timings.get(stage, 0.0) + time.process_time() - start

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from archive_lattice.cli import demo, index, inspect, prune, status
+from archive_lattice.cli import demo, index, inspect, prune, status, tile
 from archive_lattice.errors import ArchiveLatticeError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command()(status.status)
 app.command()(prune.prune)
 app.command()(inspect.inspect)
 app.command()(demo.demo)
+app.command()(tile.tile)
 
 
 def main() -> None:

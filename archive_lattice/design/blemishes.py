@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from archive_lattice.design.swatch import Swatch, grid_of, median_of
+from archive_lattice.design.swatch import Swatch, grid_of, look_up, median_of
 
 SAMPLES = 48  # along the side of a square of the cloth's area: a label a tenth as wide still shows
 LONGEST = 256  # samples along a narrow length of cloth
@@ -67,11 +67,12 @@ class Blemishes:
         centres = self.views(size)
         return centres[self.costs(centres, size).argmin()]
 
+    def severity_at(self, points: np.ndarray) -> np.ndarray:
+        return look_up(self.severity, points / self.spacing - 0.5)
+
     def _means(self, values: np.ndarray, centres: np.ndarray, size: np.ndarray) -> np.ndarray:
         window = np.clip(size / self.spacing, 1, values.shape[::-1]).astype(int) | 1
-        points = (centres / self.spacing - 0.5).astype(np.float32)[None]
-        means = cv2.blur(values, window.tolist())
-        return cv2.remap(means, points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]  # type: ignore
+        return look_up(cv2.blur(values, window.tolist()), centres[None] / self.spacing - 0.5)[0]
 
 
 def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:

@@ -19,11 +19,7 @@ SIGNATURE = np.dtype(
         ("version", "u1"),
         ("repeats", "?"),
         ("cell", "<f2", 2),  # the longer side (x, y), when the shorter is (1, 0)
-        (
-            "drawing",
-            "i1",
-            len(HARMONICS),
-        ),  # of a repeat, its harmonics; else its composition, then its texture
+        ("drawing", "i1", len(HARMONICS)),  # the harmonics of a repeat, or else a texture and zeros
         ("colours", "i1", 100),
     ]
 )
@@ -34,25 +30,26 @@ REBASINGS = _MATRICES[np.abs(np.linalg.det(_MATRICES)).round() == 1]
 """Every way to change one nearly reduced basis for another."""
 
 CELL_TOLERANCE = 0.1  # by which slack cloth may change which sides of a cell are shortest
-# Colours alone are weak evidence, but all there is for a scrap smaller than the repeat, or a mistaken lattice.
-SAME_COLOURS = 0.4  # the distance between unlike drawings in the very same colours
-COLOUR_STEEPNESS = 3.0
-TEXTURE_SCALE = 2500.0  # the mean squared difference between unrelated textures
+UNRELATED_TEXTURES = 50.0  # the usual RMS difference between their values
+# Colours alone are weak evidence, but all there is for a scrap smaller than the repeat, or a wrong lattice.
+SAME_COLOURS = 0.4  # the distance they give at best, which a true colourway nearly always beats
 _ROWS_AT_ONCE = 2048  # keeps the rows in the processor's cache while they are floats
 
 
 def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
-    """From 0 (the same design) to about 1, for each row of `signatures`, uint8 (n, SIGNATURE_BYTES)."""
+    """From 0 (the same design) to 1, for each row of `signatures`, uint8 (n, SIGNATURE_BYTES)."""
     wanted = np.frombuffer(signature, SIGNATURE)[0]
     rows = np.ascontiguousarray(signatures).view(SIGNATURE).ravel()
-    colours = _unlikeness(wanted["colours"][None], rows["colours"])
+    colours = np.sqrt(_unlikeness(wanted["colours"][None], rows["colours"]))
     if wanted["repeats"]:
-        # Among colourways of one design, the nearest in colour comes first.
+        # A trace of colour, so that among colourways of one design the nearest comes first.
         drawings = 0.95 * _unlikeness(_in_every_basis(wanted), rows["drawing"]) + 0.05 * colours
     else:
-        drawings = _picture_distances(wanted["drawing"], rows["drawing"], colours)
-    drawings[rows["repeats"] != wanted["repeats"]] = 1
-    distances = np.minimum(drawings, SAME_COLOURS + COLOUR_STEEPNESS * colours)
+        textures = _texture_distances(wanted["drawing"], rows["drawing"])
+        # A crop keeps its colours and something of its texture; a colourway must keep its texture closely.
+        drawings = np.minimum(2 * colours + 0.3 * textures, 4 * textures + 0.05 * colours)
+    drawings[rows["repeats"] != wanted["repeats"]] = np.inf
+    distances = np.minimum(drawings, SAME_COLOURS + (1 - SAME_COLOURS) * np.tanh(2 * colours))
     return np.where(rows["version"] == wanted["version"], distances, 1)
 
 
@@ -88,12 +85,9 @@ def _in_every_basis(signature: np.void) -> np.ndarray:
     return np.array([spectrum[*inverse @ HARMONICS.T] for inverse in inverses])
 
 
-def _picture_distances(wanted: np.ndarray, rows: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """Between images with no repeat: the same composition, or failing that the same texture and colours."""
-    compositions = _unlikeness(wanted[None, :-TEXTURE_VALUES], rows[:, :-TEXTURE_VALUES])
-    differences = rows[:, -TEXTURE_VALUES:] - wanted[-TEXTURE_VALUES:].astype(np.float32)
-    textures = np.sqrt(np.einsum("ij,ij->i", differences, differences) / TEXTURE_VALUES / TEXTURE_SCALE)
-    return np.minimum(0.8 * compositions + 0.2 * textures, 0.2 + 0.4 * textures + 1.5 * colours)
+def _texture_distances(wanted: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    differences = rows[:, :TEXTURE_VALUES] - wanted[:TEXTURE_VALUES].astype(np.float32)
+    return np.sqrt(np.einsum("ij,ij->i", differences, differences) / TEXTURE_VALUES) / UNRELATED_TEXTURES
 
 
 def _triangle(bases: np.ndarray) -> np.ndarray:

@@ -19,10 +19,11 @@ EQUIVALENT_LAYOUTS = {"half_drop": ("brick", 2.0, 0.5), "brick": ("half_drop", 0
 TALLEST_HALF_DROP = 2.15
 MOST_COLUMNS = 12  # that a drop may take to come round; enough to square any lattice within 2.5°
 USUAL_SKEW = 4.0  # degrees by which cloth lies askew on a scanner
-USUAL_SHEAR = 1.2  # degrees by which slack cloth pulls its weft off square
-DRAPED_SHEAR = 8.0  # and by which folds and perspective do
-RARITY_PER_COLUMN = 0.5  # nats: a third-drop is rarer than a half-drop, and a quarter-drop rarer still
-RAREST = 3.0  # nats: beyond a seventh, one odd fraction is as likely as another
+ANY_ANGLE = 4.0  # nats: the surprise at cloth that was laid at no particular angle
+USUAL_SHEAR = 2.0  # degrees by which slack cloth pulls its weft off square
+DRAPED_SHEAR = 12.0  # and by which folds and perspective do
+# Nats of surprise at a rectangle of 1, 2, 3... cells. Past a fifth, one odd drop is as rare as another.
+RARITY = np.array([0, 0.5, 2.3, 3.0, 4.3] + [5.5] * (MOST_COLUMNS - 5))
 DROP_PRECISION = 0.015  # of the height: a drop this near a simple fraction is quoted as that fraction
 
 
@@ -67,11 +68,10 @@ def rectangle_of(lattice: Lattice, *, is_draped: bool = False) -> Lattice:
     short, long = _SHORT_SIDES @ basis, _LONG_SIDES @ basis
     shear = np.abs(np.angle(long / short, deg=True)) - 90
     skew = _off_axis(np.angle(short, deg=True))
-    # Skew has a heavy tail, since cloth may be photographed at any angle; shear has not.
     surprise = (
-        1.5 * np.log1p((skew / USUAL_SKEW) ** 2)
-        + 0.5 * (shear / (DRAPED_SHEAR if is_draped else USUAL_SHEAR)) ** 2
-        + np.minimum(RARITY_PER_COLUMN * (_CELLS - 1) ** 2, RAREST)
+        np.minimum(0.5 * (skew / USUAL_SKEW) ** 2, ANY_ANGLE + 0.01 * np.abs(skew))
+        + 2 * np.log1p((shear / (DRAPED_SHEAR if is_draped else USUAL_SHEAR)) ** 2)
+        + RARITY[_CELLS - 1]
     )
     best = surprise.argmin()
     across, down = sorted((short[best], long[best]), key=lambda side: abs(side.imag / abs(side)))

@@ -2,7 +2,7 @@
 
 A repeat is known by the strengths of its texel's harmonics. They are counted in cycles a cell, so scale and
 rotation drop out; their phases are left out, and with them the crop; and the colours are first whitened,
-which undoes most of a change of inks. An image with no repeat is known by its composition and its texture.
+which undoes most of a change of inks. An image with no repeat is known by its texture and colours.
 """
 
 import cv2
@@ -13,17 +13,11 @@ from archive_lattice.design.distances import HARMONICS, SIGNATURE, SIGNATURE_VER
 from archive_lattice.design.swatch import Swatch
 from archive_lattice.design.texel import Texel
 
-FAINTEST_INK = (
-    0.03  # of the strongest colour axis's variance: whitening lifts nothing fainter, as it is noise
-)
-RINGS, SPOKES = 8, 64
-RING_HARMONICS = (len(HARMONICS) - TEXTURE_VALUES) // RINGS
+FAINTEST_INK = 0.03  # of the main colour axis's variance: whitening lifts nothing fainter, as it is noise
 TEXTURE_SIDE = 192  # pixels; texture is measured at a half and a quarter of this
 
 # Where the bins of the colour histogram lie in L/2, a and b. They crowd round grey, as the colours of cloth do.
 _COLOUR_KNOTS = ((14, 28, 42, 54), (-35, -12, 0, 12, 40), (-35, -10, 3, 18, 50))
-_AROUND = np.exp(2j * np.pi * np.arange(SPOKES) / SPOKES)
-_DISC = (np.linspace(0.15, 0.95, RINGS)[:, None] * _AROUND)[..., None].view(float)
 
 
 def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
@@ -41,9 +35,7 @@ def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
 
 def picture_signature(swatch: Swatch, samples: np.ndarray) -> bytes:
     """For an image with no repeat."""
-    return _packed(
-        False, (0, 0), np.concatenate([_quantised(_composition(swatch)), _texture(swatch)]), samples
-    )
+    return _packed(False, (0, 0), np.pad(_texture(swatch), (0, len(HARMONICS) - TEXTURE_VALUES)), samples)
 
 
 def _packed(repeats: bool, cell: tuple[float, float], drawing: np.ndarray, samples: np.ndarray) -> bytes:
@@ -77,15 +69,6 @@ def _colour_histogram(samples: np.ndarray) -> np.ndarray:
         shares.append(np.maximum(1 - np.abs(np.interp(values, knots, bins) - bins[:, None]), 0))
     lightness, a, b = shares
     return ((lightness[:, None] * a).reshape(-1, a.shape[1]) @ b.T).ravel()
-
-
-def _composition(swatch: Swatch) -> np.ndarray:
-    """The strengths of the harmonics round rings about the centre, which turning does not change."""
-    radius = swatch.size.min() / 2
-    rings, _ = swatch.sample(swatch.size / 2 + radius * _DISC, radius / RINGS)
-    waves = np.fft.rfft(np.moveaxis(rings, 2, 0))[..., 1 : RING_HARMONICS + 1].reshape(3, -1)
-    cycles = np.tile(np.arange(1, RING_HARMONICS + 1), RINGS)
-    return _beyond_trend(_whitened_amplitudes(waves, cycles), cycles)
 
 
 def _texture(swatch: Swatch) -> np.ndarray:

@@ -17,7 +17,7 @@ class Swatch:
         """The colours at points (..., x, 2), each averaged over about `spacing`, and which are on cloth."""
         pixels, factor = self.reduced(spacing * 2**0.5)
         grid = points.reshape(-1, *points.shape[-2:]).astype(np.float32, copy=False)
-        colours = cv2.remap(pixels, grid / factor - 0.5, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore
+        colours = look_up(pixels, grid / factor - 0.5)
         if self.mask is None:
             on_cloth = cv2.inRange(grid, (0, 0), tuple(self.size.tolist()))  # type: ignore
         else:
@@ -32,6 +32,12 @@ class Swatch:
             even = self._levels[-1][: 2 * height, : 2 * width]  # OpenCV is quick only at an exact half
             self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
         return self._levels[level], 2**level
+
+
+def look_up(values: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:
+    """Interpolate an image at a grid of (column, row) indices. Its edges go on outwards."""
+    places = places.astype(np.float32, copy=False)
+    return cv2.remap(values, places, None, method, None, cv2.BORDER_REPLICATE)  # type: ignore
 
 
 def grid_of(corners: np.ndarray, steps: np.ndarray, columns: int, rows: int) -> np.ndarray:

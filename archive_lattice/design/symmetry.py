@@ -25,9 +25,11 @@ WALLPAPER_GROUPS = (
 
 CLASS_STRAIN = 0.03  # how far from rigid a lattice's own symmetry may be: 3% between sides, or 1.7° of shear
 PATTERN_STRAIN = 0.10  # and a pattern's, whose motifs confirm that the cloth is only stretched
-FINEST = 9.0  # cycles a cell beyond which detail fades from the comparison: it is mostly weave and aliasing
-LICENCE = 0.02  # share of its variance by which a symmetric design may differ from its image, drawn by hand
-NOISE_WEIGHT = 0.5
+FINEST = 10.0  # cycles a cell beyond which detail fades from the comparison: it is mostly weave and aliasing
+# The variance allowed between a texel and its symmetric model, as a share of the texel's own.
+LICENCE = 0.025  # for the designer's hand and the scanner, even where the repeats agree exactly
+NOISE_SHARE = 0.15  # of the variance between repeats, which is about what a median of nine keeps
+MOST_NOISE = 0.5  # beyond which repeats differ by stains, and would excuse any symmetry
 MIRROR_SKEW = 20.0  # degrees from upright or level within which a mirror line runs with the cloth
 
 Matrix = tuple[int, int, int, int]
@@ -55,7 +57,7 @@ def symmetry_of(texel: Texel) -> Symmetry:
     matrices = sorted(allowed - {_IDENTITY})
     mismatches, shifts = _best_fits(texel, matrices)
     mismatch = dict(zip(matrices, mismatches.tolist(), strict=True)) | {_IDENTITY: 0.0}
-    variance = LICENCE + NOISE_WEIGHT * min(texel.noise, 0.3)
+    variance = LICENCE + NOISE_SHARE * min(texel.noise, MOST_NOISE)
 
     def criterion(group: frozenset[Matrix]) -> float:
         """Per coefficient of the texel: what averaging over the group loses, and what it leaves to state."""

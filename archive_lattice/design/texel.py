@@ -63,7 +63,7 @@ def median_texel(swatch: Swatch, lattice: Lattice, centre: np.ndarray, *, is_two
         median[~is_known] = median[is_known].mean(axis=0)
     planes = np.moveaxis(median, 2, 0).astype(np.float32, order="C")
     origin = centre + cells[0] @ lattice.basis
-    return Texel(_levelled(planes), lattice, origin, _noise(repeats[..., 1], is_seen, planes[1]))
+    return Texel(_levelled(planes), lattice, origin, _noise(repeats, is_seen, planes))
 
 
 def _levelled(planes: np.ndarray) -> np.ndarray:
@@ -74,8 +74,10 @@ def _levelled(planes: np.ndarray) -> np.ndarray:
     return planes[:, :-1, :-1] - across * ramp - down * ramp[:, None]
 
 
-def _noise(repeats: np.ndarray, is_seen: np.ndarray, median: np.ndarray) -> float:
-    errors = ((repeats - median) * is_seen).reshape(len(repeats), -1)
+def _noise(repeats: np.ndarray, is_seen: np.ndarray, planes: np.ndarray) -> float:
+    channel = planes.var(axis=(1, 2)).argmax()
+    median = planes[channel]
+    errors = ((repeats[..., channel] - median) * is_seen).reshape(len(repeats), -1)
     counts = np.maximum(is_seen.sum(axis=(1, 2)), 1)
     variances = np.einsum("ij,ij->i", errors, errors) / counts - (errors.sum(axis=1) / counts) ** 2
     variances = np.sort(variances[counts >= counts.max() / 4])

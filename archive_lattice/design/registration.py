@@ -1,0 +1,174 @@
+"""Bring the repeats of a cloth into register with each other, and judge each place against the rest.
+
+The work is done on a chart: the cloth redrawn with t1 across and t2 down, a whole number of samples to each
+cell. Folding the chart lays its cells on one another.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from archive_lattice.design.blemishes import Blemishes
+from archive_lattice.design.swatch import Swatch, grid_of
+from archive_lattice.lattice.geometry import Lattice
+
+MOST_CELLS = 6  # along each side of the chart
+CHART_SAMPLES = 900  # along each side, unless the cloth has fewer pixels
+LEAST_CELL_SAMPLES = 32  # optical flow needs this many, so smaller cells are enlarged
+# In cells: how far from the centre repeats count on each pass. Slack cloth is followed outwards.
+REACHES = (0.9, 1.5, 2.5, 2.5)
+# Lengths over which things are averaged, as shares of the cell's side.
+LIGHT_BLUR = 0.2
+FLOW_BLUR = 0.05
+ERROR_BLUR = 0.04
+CHOOSINESS = 4  # a repeat with twice the squared error has 1/16 of the say: few are mixed, so nothing blurs
+OUTLIER = 4.0  # times the usual squared error, beyond which a place says nothing of the light
+
+
+@dataclass(frozen=True, eq=False)
+class Registration:
+    """Maps on the chart. The design there is the swatch's colour at `points`, times `gain`, plus `offset`."""
+
+    cell: np.ndarray
+    """Samples along t1 and along t2."""
+    points: np.ndarray
+    gain: np.ndarray
+    offset: np.ndarray
+    weights: np.ndarray
+    """They sum to 1 over the repeats of each place in the cell, or to 0 if none is on the cloth."""
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(_folded(self.weights, self.cell).sum(axis=0).min() > 0.5)
+
+
+def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.ndarray) -> Registration:
+    """Align and relight the repeats around `centre`, by turns with taking their median."""
+    cell, points = _chart(swatch, lattice, centre)
+    side, spacing = np.sqrt(cell.prod()), np.sqrt(lattice.area / cell.prod())
+    distances = np.linalg.norm(lattice.coordinates(points - centre), axis=-1).astype(np.float32)
+    cleanness = np.maximum(1 - blemishes.severity_at(points), 0.05) ** 4
+
+    colours, on_cloth = swatch.sample(points, spacing)
+    gain, offset = _even_light(colours, on_cloth * cleanness, cell), np.zeros(colours.shape, np.float32)
+    trust = _inland(on_cloth, side) * cleanness
+    for reach in REACHES:
+        lit = colours * gain + offset
+        design = _unfolded(_weighted_median(lit, trust * np.exp(-0.5 * (distances / reach) ** 2), cell), lit)
+        points += _flow(lit, design, trust, side) @ (lattice.basis / cell[:, None]).astype(np.float32)
+        colours, on_cloth = swatch.sample(points, spacing)
+        errors = _errors(colours * gain + offset, design, on_cloth, side)
+        inland = _inland(on_cloth, side)
+        gain, offset = _matched_light(colours, design, inland / (1 + (errors / OUTLIER) ** 2), side)
+        errors = _errors(colours * gain + offset, design, on_cloth, side)
+        trust = inland * cleanness / (1 + errors / OUTLIER)
+
+    weights = _shares(inland * cleanness / errors.astype(float) ** CHOOSINESS, cell)
+    weights = _shares(_blurred(weights, ERROR_BLUR * side / 2) * inland, cell)
+    return Registration(cell, points, gain, offset, weights)
+
+
+def _chart(swatch: Swatch, lattice: Lattice, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Samples to a cell, and the swatch's point for each sample of the cells near `centre` and in view."""
+    corners = lattice.coordinates(np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * swatch.size - centre)
+    first, last = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
+    counts = np.minimum(last - first, MOST_CELLS)
+    first = np.clip(-counts // 2, first, last - counts)
+    cell = np.maximum(np.minimum(lattice.lengths, CHART_SAMPLES / counts), LEAST_CELL_SAMPLES).astype(int)
+    steps = lattice.basis / cell[:, None]
+    return cell, grid_of(centre + first @ lattice.basis, steps, *(cell * counts).astype(int))
+
+
+def _folded(chart: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """The cells of a chart, stacked on a new first axis."""
+    width, height = cell
+    cells = chart.reshape(-1, height, chart.shape[1] // width, width, *chart.shape[2:])
+    return cells.swapaxes(1, 2).reshape(-1, height, width, *chart.shape[2:])
+
+
+def _unfolded(one_cell: np.ndarray, like: np.ndarray) -> np.ndarray:
+    return cv2.repeat(one_cell, like.shape[0] // one_cell.shape[0], like.shape[1] // one_cell.shape[1])
+
+
+def _shares(weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    totals = _unfolded(_folded(weights, cell).sum(axis=0), weights)
+    return np.divide(weights, totals, out=np.zeros_like(weights), where=totals > 0).astype(np.float32)
+
+
+def _weighted_median(colours: np.ndarray, weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """The geometric median of the repeats, by Weiszfeld's iteration. It takes whole colours, never channels."""
+    repeats, weights = _folded(colours, cell), _folded(weights, cell) + np.float32(1e-20)
+    pulls = weights
+    for _ in range(6):
+        median = np.einsum("nyx,nyxc->yxc", pulls / pulls.sum(axis=0), repeats)
+        gaps = repeats - median
+        pulls = weights / np.sqrt(np.einsum("nyxc,nyxc->nyx", gaps, gaps) + 4)
+    return median
+
+
+def _inland(on_cloth: np.ndarray, side: float) -> np.ndarray:
+    """Rises from 0 at the edge of the cloth or chart, so that no repeat starts or ends with a step."""
+    depth = cv2.distanceTransform(np.pad(on_cloth, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    return np.minimum(depth / np.float32(0.2 * side), 1) ** 3
+
+
+def _blurred(values: np.ndarray, sigma: float) -> np.ndarray:
+    """Nearly Gaussian, at a cost that does not grow with `sigma`."""
+    box = (int(2 * sigma) | 1,) * 2
+    return cv2.blur(cv2.blur(cv2.blur(values, box), box), box)
+
+
+def _local_mean(values: np.ndarray, weights: np.ndarray, sigma: float) -> np.ndarray:
+    weights = weights + np.float32(1e-4)
+    return _blurred(values * weights[..., None], sigma) / _blurred(weights, sigma)[..., None]
+
+
+def _even_light(colours: np.ndarray, weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """A first gain. A window of exactly one cell holds the whole design, so its mean varies only with light."""
+    window, brightness = cell.tolist(), colours.mean(axis=2, dtype=np.float32) + 1
+    cover = cv2.blur(weights, window, borderType=cv2.BORDER_CONSTANT) + 1e-6
+    means = cv2.blur(brightness * weights, window, borderType=cv2.BORDER_CONSTANT) / cover
+    # Windows that hang over the edge hold only part of the design, so they borrow from those that do not.
+    light = _local_mean(np.dstack([means] * 3), (cover / cover.max()) ** 8, cell.min() / 2) + 1
+    return np.float32(np.average(light[..., 0], weights=weights + 1e-6)) / light
+
+
+def _matched_light(
+    colours: np.ndarray, design: np.ndarray, weights: np.ndarray, side: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The gain and offset that give the cloth the design's local mean and contrast, undoing shade and fading."""
+    means, variances = [], []
+    for values in (colours.astype(np.float32), design):
+        mean = _local_mean(values, weights, LIGHT_BLUR * side)
+        variance = _local_mean((values - mean) ** 2, weights, LIGHT_BLUR * side)
+        means.append(mean)
+        variances.append(variance.mean(axis=2, keepdims=True) + 25)  # plain cloth keeps its contrast
+    gain = np.repeat(np.clip(np.sqrt(variances[1] / variances[0]), 0.5, 2), 3, axis=2)
+    return gain, means[1] - gain * means[0]
+
+
+def _flow(lit: np.ndarray, design: np.ndarray, trust: np.ndarray, side: float) -> np.ndarray:
+    """How many samples (x, y) away the cloth shows each place of the design."""
+    _, axes = np.linalg.eigh(np.cov(design[::3, ::3].reshape(-1, 3).T))
+    wanted, seen = (colours @ axes[:, -1].astype(np.float32) for colours in (design, lit))
+    stretch = 40 / (wanted.std() + 1)
+    greys = (
+        np.clip((grey - wanted.mean()) * stretch + 128, 0, 255).astype(np.uint8) for grey in (wanted, seen)
+    )
+    tracker = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    tracker.setFinestScale(0)
+    tracker.setPatchStride(4)
+    tracker.setVariationalRefinementIterations(0)
+    tracker.setCoarsestScale(max(0, int(np.log2(side / 32))))  # any coarser, and it could slip a whole repeat
+    flow = tracker.calc(*greys, None)
+    # Only where the design has edges does the flow mean anything.
+    edges = _blurred(np.abs(cv2.Laplacian(_blurred(wanted, 1), cv2.CV_32F)), 2)
+    return _local_mean(flow, trust * edges / (edges.mean() + 1e-6), max(3, FLOW_BLUR * side))
+
+
+def _errors(lit: np.ndarray, design: np.ndarray, on_cloth: np.ndarray, side: float) -> np.ndarray:
+    """The squared departure from the design around each place, where 1 is usual."""
+    squares = ((lit - design) ** 2).mean(axis=2) * on_cloth
+    errors = _blurred(squares, max(1.5, ERROR_BLUR * side)) + 2
+    return errors / np.median(errors[on_cloth])
