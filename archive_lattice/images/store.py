@@ -26,7 +26,7 @@ FORMAT_VERSION = 1
 CHUNK_SIDE = 1024
 # An entry is worth keeping if its pixels take at most this share of the original's bytes before compression,
 # which leaves about a tenth after it.
-LARGEST_SHARE = 1 / 7
+LARGEST_SHARE = 1 / 8
 STAGING_PREFIX = ".staging-"
 DESCRIPTION = ("width", "height", "dpi", "orientation", "least_patch_side")
 
@@ -38,7 +38,7 @@ class DamagedEntry(Exception):
 def worth_keeping(picture: Picture, size_bytes: int, keep: Literal["large", "all", "none"]) -> bool:
     """Whether the setting `keep` stores this picture, whose original is a file of `size_bytes`."""
     if keep == "large":
-        return picture.factor > 1 and picture.pixels.nbytes <= LARGEST_SHARE * size_bytes
+        return picture.factor > 1 and sum(a.nbytes for a in _arrays(picture)) <= LARGEST_SHARE * size_bytes
     return keep == "all"
 
 
@@ -62,7 +62,7 @@ class PixelStore:
         staging = self.path / f"{STAGING_PREFIX}{uuid.uuid4().hex}"
         description = {name: getattr(picture, name) for name in DESCRIPTION}
         description["patches"] = [[*patch.window, patch.factor] for patch in picture.patches]
-        arrays = [picture.pixels, *(patch.pixels for patch in picture.patches)]
+        arrays = _arrays(picture)
         attributes = {
             "version": FORMAT_VERSION,
             "picture": description,
@@ -75,7 +75,8 @@ class PixelStore:
                     name,
                     data=pixels,
                     chunks=(CHUNK_SIDE, CHUNK_SIDE, 3),
-                    compressors=BloscCodec(cname="zstd", clevel=1, shuffle="shuffle", typesize=3),
+                    compressors=BloscCodec(cname="lz4", clevel=5, shuffle="shuffle", typesize=3),
+                    config={"write_empty_chunks": True},  # looking for empty ones costs more than it saves
                     dimension_names=("y", "x", "channel"),
                 )
             self._mark_as_group(staging)
@@ -142,6 +143,10 @@ class PixelStore:
         if not (self.path / "zarr.json").exists():
             (staging / "root.json").write_text(json.dumps({"zarr_format": 3, "node_type": "group"}))
             (staging / "root.json").replace(self.path / "zarr.json")
+
+
+def _arrays(picture: Picture) -> list[np.ndarray]:
+    return [picture.pixels, *(patch.pixels for patch in picture.patches)]
 
 
 def _array_names(description: dict[str, Any]) -> list[str]:

@@ -1,7 +1,7 @@
 """TIFF masters of any size, decoded a few strips or tiles at a time."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import BinaryIO, Literal
 
 import numpy as np
@@ -23,6 +23,7 @@ ALPHAS: dict[int, Literal["none", "premultiplied", "straight"]] = {
     2: "straight",
 }
 UNSIGNED, FLOAT = 1, 3
+LZW = 5
 # CCITT, LZW, JPEG, Deflate, PackBits, LZMA, Zstandard and WebP.
 COMPRESSIONS = {1, 2, 3, 4, 5, 7, 8, 32771, 32773, 32946, 34925, 50000, 50001}
 UNSUPPORTED_COMPRESSIONS = {33003: "JPEG 2000", 33004: "JPEG 2000", 33005: "JPEG 2000", 34712: "JPEG 2000"}
@@ -100,10 +101,25 @@ class TiffMaster(Master):
             changes = self._disguise(covered.width)
             excerpt = page.excerpt(file, part, changes)
             if self.is_packed:
-                for band in _decode(excerpt, wanted._replace(left=0, right=int(changes[Tag.WIDTH][0]))):
+                for band in self._decode(excerpt, wanted._replace(left=0, right=int(changes[Tag.WIDTH][0]))):
                     yield self._unpack(band)[:, wanted.left : wanted.right]
             else:
-                yield from _decode(excerpt, wanted)
+                yield from self._decode(excerpt, wanted)
+
+    def _decode(self, excerpt: memoryview, window: Window) -> Iterator[np.ndarray]:
+        if not self._is_faster_in_pillow():
+            with suppress(vips_decoder.Declined):
+                for band in vips_decoder.bands(vips_decoder.load("tiff", excerpt), window):
+                    window = window._replace(top=window.top + len(band))
+                    yield band
+                return
+        yield from pillow_decoder.bands(pillow_decoder.load("tiff", excerpt), window)
+
+    def _is_faster_in_pillow(self) -> bool:
+        """By a quarter, for the commonest kind of master. It holds a whole strip, so not for vast ones."""
+        page = self.page
+        kind = page.compression, self.photometric, page.bits, page.samples, page.planes, self.sample_format
+        return kind == (LZW, RGB, 16, 3, 1, UNSIGNED) and page.segment_height * page.row_bytes < EXCERPT_BYTES
 
     def _disguise(self, width: int) -> dict[int, np.ndarray]:
         """Tags under which a decoder hands back the samples as they are. It misreads Lab, for one."""
@@ -155,12 +171,3 @@ class TiffMaster(Master):
         # Some writers put 8-bit values in the palette's 16 bits.
         palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
         return palette.take(indices >> (8 * indices.itemsize - self.page.bits), axis=0)  # they come scaled up
-
-
-def _decode(excerpt: memoryview, window: Window) -> Iterator[np.ndarray]:
-    try:
-        for band in vips_decoder.bands(vips_decoder.load("tiff", excerpt), window):
-            window = window._replace(top=window.top + len(band))
-            yield band
-    except vips_decoder.Declined:
-        yield from pillow_decoder.bands(pillow_decoder.load("tiff", excerpt), window)

@@ -29,7 +29,7 @@ class Declined(UnreadableImage):
 @contextmanager
 def strictly() -> Iterator[None]:
     """Sort what libvips raises into damage and `Declined`."""
-    pyvips.vips_lib.vips_error_clear()  # its messages pile up, and an earlier file's would be blamed on this one
+    pyvips.vips_lib.vips_error_clear()  # or the warnings of an earlier file are blamed on this one
     with decoding():
         try:
             yield

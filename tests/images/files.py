@@ -103,6 +103,9 @@ WRITERS = {
     "plain tiff": by_tifffile,
     "bigtiff": lambda p: by_tifffile(p, bigtiff=True, byteorder=">", compression="zlib"),
     "16-bit tiff": lambda p: by_tifffile(sixteen_bit(p), compression="zlib", predictor=True, rowsperstrip=7),
+    "16-bit lzw tiff": lambda p: pyvips.Image.new_from_array(
+        sixteen_bit(p), interpretation="rgb16"
+    ).tiffsave_buffer(compression="lzw", tile_height=16),
     "big-endian tiff": lambda p: by_tifffile(sixteen_bit(p), byteorder=">"),
     "float tiff": lambda p: by_tifffile(p / np.float32(255), photometric="rgb"),
     "tiled tiff": lambda p: by_tifffile(p, tile=(32, 48), compression="zlib"),

@@ -19,6 +19,7 @@ LOSSLESS = [
     "plain tiff",
     "planar tiff",
     "16-bit tiff",
+    "16-bit lzw tiff",
     "tiled tiff",
     "zstd tiff",
 ]
