@@ -1,4 +1,4 @@
-"""Curators' corrections. They are kept apart from the catalogue, and belong to an image's pixels, not its name.
+"""Curators' corrections, kept apart from the catalogue. Each belongs to an image's pixels, not to its name.
 
 A correction holds every column that it changes, and the model's values of the same columns. Until a run has
 folded it into the Parquet files it is *pending*, and readers lay it over the stored row. Undoing one leaves
@@ -16,6 +16,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 
 from archive_lattice.catalogue.layout import FORMAT_VERSION, CatalogueError, Layout, refuse_newer
+from archive_lattice.catalogue.parts import Row
+from archive_lattice.catalogue.scale import with_centimetres
 from archive_lattice.catalogue.schema import DESIGN_COLUMNS, PICTURE_COLUMNS
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.lattice.geometry import Lattice
@@ -24,10 +26,8 @@ from archive_lattice.settings import Settings
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Row = dict[str, Any]
 Review = Literal["confirmed", "runner_up", "redrawn", "irregular"]
 
-CM_PER_INCH = 2.54
 KEY_COLUMNS = ["path", "sha256", "image_hash", "review"]
 VECTOR_COLUMNS = ("t1_x", "t1_y", "t2_x", "t2_y")
 VERDICT_COLUMNS = ("kind", "is_regular", *VECTOR_COLUMNS)
@@ -38,6 +38,10 @@ ANSWER_COLUMNS = (
     *(column.name for column in PICTURE_COLUMNS + DESIGN_COLUMNS if column.name not in _NOT_THE_CURATORS),
 )
 OVERLAID_COLUMNS = (*ANSWER_COLUMNS, "review", "corrected", *(f"model_{name}" for name in VERDICT_COLUMNS))
+
+# The values of `pending`, which is 0 once folded. A first confirmation changes only the column `review`,
+# and a curator may make a thousand in a day, so readers are spared their thumbnails.
+_NEW_REVIEW, _NEW_ANSWER = 1, 2
 
 _TABLE = """CREATE TABLE IF NOT EXISTS corrections (
     image_hash TEXT PRIMARY KEY, sha256 TEXT, path TEXT, made_at TEXT, pending INTEGER,
@@ -53,7 +57,7 @@ class Correction(msgspec.Struct, frozen=True):
     model: Row
 
     def columns(self) -> Row:
-        """The values of OVERLAID_COLUMNS. A confirmed answer corrects nothing while the model still agrees."""
+        """The values of OVERLAID_COLUMNS. A confirmation corrects nothing while the model agrees."""
         agrees = self.review == "confirmed" and _same_repeat(self.answer, self.model)
         corrected = self.review is not None and not agrees
         kept = {f"model_{name}": self.model[name] if corrected else None for name in VERDICT_COLUMNS}
@@ -84,10 +88,19 @@ class Corrections:
         """Give an image a curator's answer, or with no review the model's again. `row` is the stored one."""
         earlier = self._find(row)
         model = earlier[1].model if earlier and row["review"] else answer_of(row)
-        image_hash = earlier[0] if earlier else row["image_hash"]
-        keys = image_hash, row["sha256"], row["path"], datetime.now(UTC).isoformat()
+        pending = _NEW_REVIEW if review == "confirmed" and not earlier else _NEW_ANSWER
+        keys = earlier[0] if earlier else row["image_hash"], row["sha256"], row["path"]
         values = review, row["fingerprint"], _dump(answer_of(answer)), _dump(model)
-        self._change("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?)", [keys + values])
+        self._change(
+            "INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(*keys, datetime.now(UTC).isoformat(), pending, *values)],
+        )
+
+    def confirm(self, row: Row) -> None:
+        """Hold an image to the model's present answer. One that has been reviewed keeps its review."""
+        found = self._find(row)
+        if not found or found[1].review is None:
+            self.record(row, "confirmed", found[1].model if found and row["review"] else row)
 
     def undo(self, row: Row) -> None:
         if found := self._find(row):
@@ -95,22 +108,16 @@ class Corrections:
 
     # What a reader needs
 
-    def pending(self) -> list[Row]:
-        """`image_hash`, `sha256` and the overlaid columns of each correction that no run has folded yet."""
-        records = self._select(
-            "SELECT image_hash, sha256, review, fingerprint, answer, model FROM corrections WHERE pending"
+    def pending(self) -> dict[str, Row]:
+        """By `image_hash`, the columns changed by each correction that no run has folded yet."""
+        reviews = self._select("SELECT image_hash, review FROM corrections WHERE pending = ?", (_NEW_REVIEW,))
+        answers = self._select(
+            "SELECT image_hash, review, fingerprint, answer, model FROM corrections WHERE pending = ?",
+            (_NEW_ANSWER,),
         )
-        return [
-            {"image_hash": image_hash, "sha256": sha256, **_correction(*rest).columns()}
-            for image_hash, sha256, *rest in records
-        ]
-
-    def overlaid(self, row: Row) -> Row:
-        """A stored row as queries show it."""
-        found = self._find(row)
-        if not found or not (found[1].review or row["review"]):
-            return row
-        return _with_centimetres(row | found[1].columns())
+        return {image_hash: {"review": review} for image_hash, review in reviews} | {
+            image_hash: _correction(*record).columns() for image_hash, *record in answers
+        }
 
     def lost(self, table: "pa.Table") -> list[str]:
         """Paths whose image has really changed since a curator reviewed it. `table` has KEY_COLUMNS."""
@@ -130,11 +137,12 @@ class Corrections:
         image_hash, correction = found
         if not row["review"]:
             self._learn(image_hash, correction, row)
-        return self.overlaid(row)
+            _, correction = self._find(row) or found
+        return overlaid(row, correction.columns())
 
     def unfolded(self, table: "pa.Table") -> list[str]:
         """The paths to fold and write again though their files are unchanged. `table` has KEY_COLUMNS."""
-        self._folding = self._select("SELECT image_hash, made_at FROM corrections WHERE pending")
+        self._folding = self._select("SELECT image_hash, made_at FROM corrections WHERE pending > 0")
         self._keys = self._load_keys()
         pending = dict(self._folding)
         return [
@@ -157,7 +165,7 @@ class Corrections:
         return self.lost(table)
 
     def _learn(self, image_hash: str, correction: Correction, row: Row) -> None:
-        """Keep the model's fresh answer for an undo, and redraw the curator's if the settings have changed."""
+        """Keep the model's fresh answer for an undo, and redraw the curator's under new settings."""
         if (model := answer_of(row)) != correction.model:
             self._change(
                 "UPDATE corrections SET model = ? WHERE image_hash = ?", [(_dump(model), image_hash)]
@@ -198,6 +206,7 @@ class Corrections:
             if not version:
                 connection.execute(_TABLE)
                 connection.execute("CREATE INDEX IF NOT EXISTS by_file ON corrections (sha256)")
+                connection.execute("CREATE INDEX IF NOT EXISTS by_state ON corrections (pending)")
                 connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             connection.executemany(sql, parameters)
 
@@ -234,13 +243,13 @@ class _Keys:
                     yield row, image_hash, image_hash in self.undone
 
 
+def overlaid(row: Row, changes: Row | None) -> Row:
+    """A stored row with a correction's columns. An undo leaves alone a row that never took the correction."""
+    return with_centimetres(row | changes) if changes and (changes["review"] or row["review"]) else row
+
+
 def answer_of(row: Row) -> Row:
     return {name: row.get(name) for name in ANSWER_COLUMNS}
-
-
-def lattice_of(row: Row) -> Lattice | None:
-    """The two-way lattice in a row's t1 and t2 columns, or in its `runner_up`."""
-    return None if row["t2_x"] is None else Lattice((row["t1_x"], row["t1_y"]), (row["t2_x"], row["t2_y"]))
 
 
 def _same_repeat(answer: Row, model: Row) -> bool:
@@ -251,14 +260,8 @@ def _same_repeat(answer: Row, model: Row) -> bool:
 
 def _cell(row: Row) -> Lattice:
     """The row's lattice; for a one-way repeat, the square on its one vector."""
-    return lattice_of(row) or Lattice((row["t1_x"], row["t1_y"]), (-row["t1_y"], row["t1_x"]))
-
-
-def _with_centimetres(row: Row) -> Row:
-    for side in "width", "height":
-        pixels, scale = row.get(f"repeat_{side}_px"), row.get("scale_ppi")
-        row[f"repeat_{side}_cm"] = pixels / scale * CM_PER_INCH if pixels and scale else None
-    return row
+    x, y = row["t1_x"], row["t1_y"]
+    return Lattice((x, y), (-y, x) if row["kind"] == "one_way" else (row["t2_x"], row["t2_y"]))
 
 
 def _dump(answer: Row) -> str:

@@ -1,4 +1,4 @@
-"""The archive's own records, joined to its images. Every value stays text, as the collection system wrote it."""
+"""The archive's own records, joined to its images. Every value stays text, as it was exported."""
 
 import math
 import re

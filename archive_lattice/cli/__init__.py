@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from archive_lattice.cli import demo, index, inspect, prune, status, tile
+from archive_lattice.cli import demo, index, inspect, prune, query, similar, status, thumbnails, tile
 from archive_lattice.errors import ArchiveLatticeError
 
 app = typer.Typer(
@@ -16,6 +16,9 @@ app = typer.Typer(
 app.command()(index.index)
 app.command()(status.status)
 app.command()(prune.prune)
+app.command()(query.query)
+app.command()(thumbnails.thumbnails)
+app.command()(similar.similar)
 app.command()(inspect.inspect)
 app.command()(demo.demo)
 app.command()(tile.tile)

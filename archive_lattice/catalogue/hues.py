@@ -1,0 +1,66 @@
+"""Search by colour. The sRGB cube is cut into cells that NumPy judges once, so SQL only looks rows up."""
+
+import re
+from functools import cache
+
+import numpy as np
+
+from archive_lattice.design.colours import LIKE_COLOUR, colour_distances, rgb_of
+
+LEAST_SHARE = 0.05  # of the cloth: nobody would call a cloth red for less
+
+# A cell is the top five bits of red, green and blue: at most 4 levels off, which the eye hardly sees.
+_CELL = "((rgb >> 9) & 31744) | ((rgb >> 6) & 992) | ((rgb >> 3) & 31)"
+_CELLS_OF_ROW = (
+    f"[{_CELL} for rgb in [('0x' || ink.hex[2:])::INTEGER for ink in colours if ink.share >= {LEAST_SHARE}]]"
+)
+
+
+def named_colours_sql() -> str:
+    """SQL for the list of the names of a row's main colours."""
+    names = _names()
+    known, codes = np.unique(names, return_inverse=True)
+    table = (codes + ord("a")).astype(np.uint8).tobytes().decode()
+    name_of_cell = f"{known.tolist()}[ascii(decode(('{table}'::BLOB)[cell + 1])) - {ord('a') - 1}]"
+    return f"list_distinct([{name_of_cell} for cell in {_CELLS_OF_ROW}])"
+
+
+def like_colour_sql(text: str) -> str | None:
+    """SQL for whether a row has a main colour like #rgb or #rrggbb; None if the text is neither."""
+    if not (found := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text)):
+        return None
+    digits = found[1] if len(found[1]) == 6 else "".join(2 * digit for digit in found[1])
+    is_like = colour_distances(rgb_of([digits])[0], _centres()) <= LIKE_COLOUR
+    bits = (is_like + ord("0")).astype(np.uint8).tobytes().decode()
+    return f"list_contains([get_bit('{bits}'::BIT, cell) for cell in {_CELLS_OF_ROW}], 1)"
+
+
+def _centres() -> np.ndarray:
+    return (np.indices((32, 32, 32)).reshape(3, -1).T * 8 + 4).astype(np.uint8)
+
+
+@cache
+def _names() -> np.ndarray:
+    """The everyday name of each cell. The bounds suit dyed cloth, which is duller than a screen's colours."""
+    red, green, blue = rgb = _centres().T / 255
+    value, chroma = rgb.max(axis=0), np.ptp(rgb, axis=0)
+    saturation = chroma / value
+    hue = np.degrees(np.arctan2(np.sqrt(3) * (green - blue), 2 * red - green - blue)) % 360
+    is_warm, is_reddish = (hue >= 15) & (hue < 68), (hue < 15) | (hue >= 325)
+    rules = [
+        ("black", (value < 0.24) & (chroma < 0.08)),
+        ("white", (value > 0.86) & (chroma < 0.05)),
+        ("grey", (chroma < 0.05) | (saturation < 0.11) & ~(is_warm & (value > 0.75))),
+        ("cream", is_warm & (value > 0.68) & (saturation < 0.32)),
+        ("yellow", is_warm & (hue >= 39) & (value > 0.62) & (saturation >= 0.32)),
+        ("orange", is_warm & (value > 0.7) & (saturation > 0.5)),
+        ("brown", is_warm & (hue < 52) | (hue < 15) & (value < 0.55) & (saturation < 0.45)),
+        ("green", (hue >= 52) & (hue < 175)),
+        ("blue", (hue >= 175) & (hue < 255)),
+        (
+            "pink",
+            is_reddish & (value > 0.6) & (saturation < 0.5) | (hue >= 300) & (hue < 342) & (value > 0.7),
+        ),
+        ("red", (hue < 15) | (hue >= 338)),
+    ]
+    return np.select([applies for _, applies in rules], [name for name, _ in rules], "purple")

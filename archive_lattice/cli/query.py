@@ -1,0 +1,67 @@
+"""`archive-lattice query`."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from archive_lattice.catalogue.filters import Choices
+from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows, split_names, with_filters
+from archive_lattice.errors import UsageError
+
+TABLE_ROWS = 100  # more would only scroll past
+TABLE_COLUMNS = [
+    *("path", "kind", "bic_ratio", "confidence", "repeat_layout", "repeat_width_px", "repeat_height_px"),
+    *("repeat_width_cm", "repeat_height_cm", "error"),
+]
+_SHOWN_IF_FILLED = TABLE_COLUMNS[-3:]
+
+
+@with_filters
+def query(
+    out: Out,
+    sql: Annotated[
+        str | None, typer.Argument(metavar="[SQL]", help="DuckDB SQL on the table `images`.")
+    ] = None,
+    *,
+    columns: Annotated[list[str] | None, typer.Option(metavar="A,B", help="The columns to print.")] = None,
+    sort: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Sort by this; -COLUMN puts the largest first.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Print at most this many rows.")
+    ] = None,
+    format: FormatOption = Format.table,
+    choices: Choices,
+) -> None:
+    """Find images with plain filters or SQL, and print them as a table, CSV or JSON."""
+    from archive_lattice.catalogue.reader import BULKY_COLUMNS, Catalogue
+
+    catalogue, is_table = Catalogue(out), format is Format.table
+    if sql is not None:
+        if columns or sort:
+            raise UsageError("With SQL, choose the columns in SELECT and the order in ORDER BY.")
+        unasked = [name for name in BULKY_COLUMNS if not re.search(rf"\b{name}\b", sql, re.IGNORECASE)]
+        rows = catalogue.query(sql, without=unasked, **choices).slice(0, limit)
+    elif is_table and not columns:
+        mentioned = [*(key.removeprefix("-") for key in split_names(sort)), *_compared_columns(choices)]
+        rows = catalogue.find(
+            columns=[*TABLE_COLUMNS, *mentioned], sort=split_names(sort), limit=limit, **choices
+        )
+        rows = rows.drop_columns([name for name in _SHOWN_IF_FILLED if rows[name].null_count == len(rows)])
+    else:
+        rows = catalogue.find(columns=split_names(columns), sort=split_names(sort), limit=limit, **choices)
+    shown = rows.slice(0, TABLE_ROWS) if is_table and sql is None and limit is None else rows
+    print_rows(shown, format)
+    if len(shown) < len(rows):
+        typer.echo(
+            f"The first {len(shown)} of {len(rows):,} rows. For more, use --limit or --format csv.", err=True
+        )
+    elif is_table and sql is None:
+        typer.echo(f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}", err=True)
+
+
+def _compared_columns(choices: Choices) -> list[str]:
+    from archive_lattice.catalogue.filters import Where
+
+    return [Where.parsed(condition)[0] for condition in choices.get("where", ())]
