@@ -8,7 +8,7 @@ from archive_lattice.errors import UsageError
 
 
 def check_png_target(target: Path, *, source: Path, maker: str) -> None:
-    """Refuse a name that is not a PNG's, or a file that holds anything but a PNG whose Software is `maker`."""
+    """Refuse a name that is not a PNG's, or a file that holds anything but a PNG made by `maker`."""
     if target.suffix.lower() != ".png":
         raise UsageError(f"the picture is a PNG, so its name must end in .png: {target}")
     if target.exists() and (

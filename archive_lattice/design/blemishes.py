@@ -14,6 +14,8 @@ REACH = 0.3  # of the cloth, to the repeats compared: further than a label is wi
 LEAST_BLEMISH = 5.0  # grey levels that nobody would notice
 BLEMISH_SPREADS = 3.5  # times the usual departure, which slack and grain cause on clean cloth
 STAIN_SEVERITY = 0.3  # of a blemish that the design shows through, where one that hides it has 1
+LEAST_CLOTH = 0.15  # the share of a swatch taken to be cloth, however much is background
+BARE_DETAIL = 45  # levels of detail, a factor of three, by which background is plainer than the cloth
 VIEWS = 15  # places tried along each side
 # Costs of a view beside its mean severity, which a label over a tenth of it makes 0.1.
 OFF_CENTRE = 0.02  # for leaving the middle, where lenses are sharpest and cloth least frayed
@@ -82,7 +84,10 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
     reach = REACH if len(translations) == 2 else REACH / 2  # one way, there are three repeats to each side
     strides = np.maximum(1, np.round(reach / (np.abs(translations) / swatch.size).max(axis=1)))
     shifts = (_NEIGHBOURS[len(translations)] * strides) @ translations / spacing
-    looks, is_seen = _colour_and_detail(swatch, counts).sample(grid_of(shifts + 0.5, np.eye(2), *counts), 1)
+    coarse, mask = _colour_and_detail(swatch, counts)
+    if len(translations) == 2:
+        mask &= ~_is_bare(coarse[..., 3], np.abs(translations).sum(axis=0) / spacing)
+    looks, is_seen = Swatch(coarse, mask).sample(grid_of(shifts + 0.5, np.eye(2), *counts), 1)
     expected = median_of(looks, is_seen)
 
     # Blurring cancels what slack cloth leaves along edges, and the broad part is only uneven light.
@@ -98,17 +103,27 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
     return Blemishes(severity, cv2.transform(expected, _COLOUR), spacing, is_one_way=len(translations) == 1)
 
 
-def _colour_and_detail(swatch: Swatch, counts: np.ndarray) -> Swatch:
-    """Reduced to `counts`, with a fourth channel for fine detail: a white label on white cloth lacks it."""
+def _colour_and_detail(swatch: Swatch, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pixels and mask at that size. A fourth channel holds detail, which a white label on white lacks."""
     pixels, _ = swatch.reduced((swatch.size / counts).min() / 2.5)
     edges = cv2.morphologyEx(pixels[..., 1], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     fine = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
     fine[..., 3] = cv2.LUT(edges, _DETAIL_LEVELS)
     width, height = counts.tolist()
-    mask = swatch.mask
-    if mask is not None:
-        mask = cv2.resize(mask.view(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT) > 0
-    return Swatch(cv2.resize(cv2.resize(fine, (2 * width, 2 * height)), (width, height)), mask)
+    mask = np.ones((1, 1), bool) if swatch.mask is None else swatch.mask
+    mask = cv2.resize(mask.view(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT) > 0
+    return cv2.resize(cv2.resize(fine, (2 * width, 2 * height)), (width, height)), mask
+
+
+def _is_bare(detail: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """Where a whole cell would fit on plain background. That repeats perfectly, and might outvote the cloth."""
+    window = np.ones(np.clip(cell[::-1], 3, detail.shape).astype(int) | 1, np.uint8)
+    means = cv2.blur(detail, window.shape[::-1])
+    typical = np.sort(means, axis=None, kind="stable")[int((1 - LEAST_CLOTH) * means.size)]
+    is_plain = (means < int(typical) - BARE_DETAIL).view(np.uint8)
+    # A window that hangs over the edge may only have missed a sparse motif.
+    fits = cv2.erode(np.ones_like(is_plain), window, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+    return cv2.dilate(is_plain & fits, window) > 0
 
 
 def _severity(departure: np.ndarray, on_cloth: np.ndarray) -> np.ndarray:

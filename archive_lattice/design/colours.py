@@ -7,7 +7,9 @@ import numpy as np
 
 MOST_COLOURS = 8
 LEAST_SHARE = 0.02  # below this a colour is a blend at the edges of others, or dirt
-SAME_INK = 11.0  # CIELAB units, with lightness halved, over which one ink varies on cloth
+# How far one ink varies on cloth, in CIELAB units with lightness halved. Inks lie closer in a muted design.
+SAME_INK = (4.5, 11.0)
+SAME_INK_SPREADS = 0.6  # between those bounds, this share of the RMS spread of all the colours
 LIKE_COLOUR = 15.0  # `colour_distances` within which a designer would call two colours alike
 CANDIDATES = 96  # pixels tried as the centre of an ink: an ink of 4% is among them 98 times in 100
 
@@ -74,7 +76,8 @@ def _inks(rgb: np.ndarray, lab: np.ndarray) -> np.ndarray:
     """Take the colour that most pixels are near, set those pixels aside, and go on while enough are left."""
     candidates = lab[np.linspace(0, len(lab) - 1, CANDIDATES).astype(int)]
     distances = _squared_distances(candidates, lab)
-    closeness = np.maximum(1 - distances / SAME_INK**2, 0)
+    radius = np.clip(SAME_INK_SPREADS * np.sqrt(distances.mean() / 2 + 1), *SAME_INK)
+    closeness = np.maximum(1 - distances / radius**2, 0)
     unclaimed = np.ones(len(lab), np.float32)
     inks: list[np.ndarray] = []
     while len(inks) < MOST_COLOURS:
@@ -83,7 +86,7 @@ def _inks(rgb: np.ndarray, lab: np.ndarray) -> np.ndarray:
         if inks and np.count_nonzero(weights) < LEAST_SHARE * len(lab):
             break
         inks.append(weights @ rgb / weights.sum())
-        unclaimed[distances[best] < (1.2 * SAME_INK) ** 2] = 0  # with its fringe, which is no second ink
+        unclaimed[distances[best] < (1.25 * radius) ** 2] = 0  # with its fringe, which is no second ink
     return np.round(inks).astype(np.uint8)
 
 

@@ -8,6 +8,9 @@ from archive_lattice.lattice.geometry import Box
 
 REPEATS_SHOWN = 1.5
 OFF_MOTIF = 0.05  # the cost of a view for each cell by which the motif is off its centre
+# A crop too small for a sharp thumbnail is read again from the master, and a JPEG only decodes from the top.
+USUAL_THUMBNAIL = 256
+LOW_DOWN = 0.08  # the cost of such a crop at the bottom: more than clean cloth varies, less than a stain
 
 
 def crop_size(translations: np.ndarray) -> np.ndarray:
@@ -17,8 +20,13 @@ def crop_size(translations: np.ndarray) -> np.ndarray:
     return REPEATS_SHOWN * np.abs(translations).sum(axis=0)
 
 
-def crop_centre(blemishes: Blemishes, texel: Texel, translations: np.ndarray) -> np.ndarray:
-    """The best place in the swatch for the crop, of those on a motif and, failing that, those between."""
+def crop_centre(
+    blemishes: Blemishes, texel: Texel, translations: np.ndarray, *, is_reduced: bool
+) -> np.ndarray:
+    """The best place in the swatch for the crop, of those on a motif and, failing that, those between.
+
+    `is_reduced` says that the swatch is coarser than its original.
+    """
     size, motif = crop_size(translations), texel.motif
 
     def past_motif(points: np.ndarray) -> np.ndarray:
@@ -28,7 +36,10 @@ def crop_centre(blemishes: Blemishes, texel: Texel, translations: np.ndarray) ->
     spread = blemishes.views(size)
     centres = np.vstack([np.clip(spread - past_motif(spread), spread[0], spread[-1]), spread])
     off_motif = np.hypot(*past_motif(centres).T) / np.sqrt(texel.lattice.area)
-    return centres[(blemishes.costs(centres, size) + OFF_MOTIF * off_motif).argmin()]
+    costs = blemishes.costs(centres, size) + OFF_MOTIF * off_motif
+    if is_reduced and size.max() < USUAL_THUMBNAIL:
+        costs += LOW_DOWN * centres[:, 1] / blemishes.extent[1]
+    return centres[costs.argmin()]
 
 
 def box_around(centre: np.ndarray, size: np.ndarray, cloth: Box, image: Box) -> Box:

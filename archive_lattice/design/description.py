@@ -81,7 +81,7 @@ def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Desig
         ground_colour=ground,
         signature=repeat_signature(texel, samples[on_cloth]),
     )
-    return design, crop_centre(blemishes, texel, translations)
+    return design, crop_centre(blemishes, texel, translations, is_reduced=scale > 1)
 
 
 def describe_repeat(
@@ -112,12 +112,12 @@ def describe_repeat(
         ground_colour=ground,
         signature=repeat_signature(texel, samples[on_cloth]),
     )
-    return design, crop_centre(blemishes, texel, lattice.basis)
+    return design, crop_centre(blemishes, texel, lattice.basis, is_reduced=scale > 1)
 
 
 def _colour_samples(swatch: Swatch, centre: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A grid of colours over a parallelogram, and which are on cloth. A slant keeps it out of step with stripes."""
-    slant = 1 / COLOUR_SAMPLES
+    """A grid of colours over a parallelogram, and which of them are on cloth."""
+    slant = 1 / COLOUR_SAMPLES  # keeps the grid out of step with stripes
     steps = np.array([[1, slant], [-slant, 1]]) @ sides / COLOUR_SAMPLES
     points = grid_of(
         centre - (COLOUR_SAMPLES - 1) / 2 * steps.sum(axis=0), steps, COLOUR_SAMPLES, COLOUR_SAMPLES

@@ -23,6 +23,8 @@ LIGHT_BLUR = 0.2
 FLOW_BLUR = 0.05
 ERROR_BLUR = 0.04
 CHOOSINESS = 4  # a repeat with twice the squared error has 1/16 of the say: few are mixed, so nothing blurs
+PLAIN_VARIANCE = 25.0  # grey levels squared: cloth with less has no contrast to match
+MOST_GAIN = 2.0  # any more would only lift noise
 OUTLIER = 4.0  # times the usual squared error, beyond which a place says nothing of the light
 
 
@@ -60,12 +62,12 @@ def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.
         colours, on_cloth = swatch.sample(points, spacing)
         errors = _errors(colours * gain + offset, design, on_cloth, side)
         inland = _inland(on_cloth, side)
-        gain, offset = _matched_light(colours, design, inland / (1 + (errors / OUTLIER) ** 2), side)
+        gain, offset = _matched_light(colours, design, inland / (1 + (errors / OUTLIER) ** 2), cell)
         errors = _errors(colours * gain + offset, design, on_cloth, side)
         trust = inland * cleanness / (1 + errors / OUTLIER)
 
     weights = _shares(inland * cleanness / errors.astype(float) ** CHOOSINESS, cell)
-    weights = _shares(_blurred(weights, ERROR_BLUR * side / 2) * inland, cell)
+    weights = _shares(_blurred(weights, ERROR_BLUR * side / 2).astype(float) ** 3 * inland, cell)
     return Registration(cell, points, gain, offset, weights)
 
 
@@ -97,7 +99,7 @@ def _shares(weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
 
 
 def _weighted_median(colours: np.ndarray, weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
-    """The geometric median of the repeats, by Weiszfeld's iteration. It takes whole colours, never channels."""
+    """The geometric median of the repeats' colours, by Weiszfeld's iteration."""
     repeats, weights = _folded(colours, cell), _folded(weights, cell) + np.float32(1e-20)
     pulls = weights
     for _ in range(6):
@@ -125,7 +127,7 @@ def _local_mean(values: np.ndarray, weights: np.ndarray, sigma: float) -> np.nda
 
 
 def _even_light(colours: np.ndarray, weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
-    """A first gain. A window of exactly one cell holds the whole design, so its mean varies only with light."""
+    """A first gain. A window of one cell holds the whole design, so its mean varies only with the light."""
     window, brightness = cell.tolist(), colours.mean(axis=2, dtype=np.float32) + 1
     cover = cv2.blur(weights, window, borderType=cv2.BORDER_CONSTANT) + 1e-6
     means = cv2.blur(brightness * weights, window, borderType=cv2.BORDER_CONSTANT) / cover
@@ -135,16 +137,18 @@ def _even_light(colours: np.ndarray, weights: np.ndarray, cell: np.ndarray) -> n
 
 
 def _matched_light(
-    colours: np.ndarray, design: np.ndarray, weights: np.ndarray, side: float
+    colours: np.ndarray, design: np.ndarray, weights: np.ndarray, cell: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The gain and offset that give the cloth the design's local mean and contrast, undoing shade and fading."""
+    """The gain and offset that undo shade and fading, by matching the design's local mean and contrast."""
+    sigma = LIGHT_BLUR * np.sqrt(cell.prod())
     means, variances = [], []
     for values in (colours.astype(np.float32), design):
-        mean = _local_mean(values, weights, LIGHT_BLUR * side)
-        variance = _local_mean((values - mean) ** 2, weights, LIGHT_BLUR * side)
-        means.append(mean)
-        variances.append(variance.mean(axis=2, keepdims=True) + 25)  # plain cloth keeps its contrast
-    gain = np.repeat(np.clip(np.sqrt(variances[1] / variances[0]), 0.5, 2), 3, axis=2)
+        means.append(_local_mean(values, weights, sigma))
+        variances.append(_local_mean((values - means[-1]) ** 2, weights, sigma).mean(axis=2) + PLAIN_VARIANCE)
+    # A median is duller than the repeats it is made from, so they are matched only to each other.
+    gain = np.sqrt(variances[1] / variances[0])
+    gain /= _unfolded(_folded(gain * _shares(weights + 1e-6, cell), cell).sum(axis=0), gain)
+    gain = np.dstack([np.clip(gain, 1 / MOST_GAIN, MOST_GAIN)] * 3)
     return gain, means[1] - gain * means[0]
 
 
@@ -161,7 +165,7 @@ def _flow(lit: np.ndarray, design: np.ndarray, trust: np.ndarray, side: float) -
     tracker.setPatchStride(4)
     tracker.setVariationalRefinementIterations(0)
     tracker.setCoarsestScale(max(0, int(np.log2(side / 32))))  # any coarser, and it could slip a whole repeat
-    flow = tracker.calc(*greys, None)
+    flow = tracker.calc(*greys, None)  # type: ignore
     # Only where the design has edges does the flow mean anything.
     edges = _blurred(np.abs(cv2.Laplacian(_blurred(wanted, 1), cv2.CV_32F)), 2)
     return _local_mean(flow, trust * edges / (edges.mean() + 1e-6), max(3, FLOW_BLUR * side))

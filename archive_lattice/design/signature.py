@@ -13,10 +13,10 @@ from archive_lattice.design.distances import HARMONICS, SIGNATURE, SIGNATURE_VER
 from archive_lattice.design.swatch import Swatch
 from archive_lattice.design.texel import Texel
 
-FAINTEST_INK = 0.03  # of the main colour axis's variance: whitening lifts nothing fainter, as it is noise
+FAINTEST_INK = 0.03  # of the main colour axis's variance; whitening lifts nothing fainter
 TEXTURE_SIDE = 192  # pixels; texture is measured at a half and a quarter of this
 
-# Where the bins of the colour histogram lie in L/2, a and b. They crowd round grey, as the colours of cloth do.
+# The colour histogram's bins in L/2, a and b. They crowd round grey, as the colours of cloth do.
 _COLOUR_KNOTS = ((14, 28, 42, 54), (-35, -12, 0, 12, 40), (-35, -10, 3, 18, 50))
 
 

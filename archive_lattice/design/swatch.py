@@ -19,9 +19,9 @@ class Swatch:
         grid = points.reshape(-1, *points.shape[-2:]).astype(np.float32, copy=False)
         colours = look_up(pixels, grid / factor - 0.5)
         if self.mask is None:
-            on_cloth = cv2.inRange(grid, (0, 0), tuple(self.size.tolist()))  # type: ignore
+            on_cloth = cv2.inRange(grid, (0, 0), tuple(self.size.tolist()))
         else:
-            on_cloth = cv2.remap(self.mask.view(np.uint8), grid - 0.5, None, cv2.INTER_NEAREST)  # type: ignore
+            on_cloth = cv2.remap(self.mask.view(np.uint8), grid - 0.5, None, cv2.INTER_NEAREST)
         return colours.reshape(*points.shape[:-1], -1), on_cloth.reshape(points.shape[:-1]) > 0
 
     def reduced(self, at_most: float) -> tuple[np.ndarray, int]:
@@ -37,11 +37,11 @@ class Swatch:
 def look_up(values: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:
     """Interpolate an image at a grid of (column, row) indices. Its edges go on outwards."""
     places = places.astype(np.float32, copy=False)
-    return cv2.remap(values, places, None, method, None, cv2.BORDER_REPLICATE)  # type: ignore
+    return cv2.remap(values, places, None, method, None, cv2.BORDER_REPLICATE)
 
 
 def grid_of(corners: np.ndarray, steps: np.ndarray, columns: int, rows: int) -> np.ndarray:
-    """From each of `corners` (..., 2), the points (..., row, column, 2) reached by the two rows of `steps`."""
+    """The points (..., row, column, 2) reached from `corners` (..., 2) by the two rows of `steps`."""
     # As complex numbers, since NumPy is slow over an axis of length two.
     across, down = (steps @ (1, 1j)).astype(np.complex64)
     offsets = (

@@ -58,6 +58,9 @@ def symmetry_of(texel: Texel) -> Symmetry:
     mismatches, shifts = _best_fits(texel, matrices)
     mismatch = dict(zip(matrices, mismatches.tolist(), strict=True)) | {_IDENTITY: 0.0}
     variance = LICENCE + NOISE_SHARE * min(texel.noise, MOST_NOISE)
+    if mismatches.min() < 2 * variance:
+        # The design has some symmetry, and what even its best one misses is noise that the others share.
+        variance += float(mismatches.min())
 
     def criterion(group: frozenset[Matrix]) -> float:
         """Per coefficient of the texel: what averaging over the group loses, and what it leaves to state."""
@@ -105,7 +108,7 @@ def _generated(generators: tuple[Matrix, ...], bounds: frozenset[Matrix]) -> fro
 
 
 def _best_fits(texel: Texel, matrices: list[Matrix]) -> tuple[np.ndarray, np.ndarray]:
-    """For each matrix, 1 - the correlation of the texel at x and at x @ matrix + shift, and that best shift."""
+    """For each matrix, the least 1 - correlation of the texel at x and at x @ matrix + shift; and shift."""
     # Edges say more of symmetry than broad masses do, so the spectrum's fall with frequency is half undone.
     weights = np.sqrt(texel.cycles) * np.exp(-((texel.cycles / FINEST) ** 4)) * _IS_COMPARED
     spectrum = (texel.spectrum * weights).reshape(3, -1)
@@ -136,7 +139,7 @@ def _is_flip(matrix: Matrix) -> bool:
 
 
 def _is_centred(flip: Matrix) -> bool:
-    """Whether rows of the lattice along the flip's axis are staggered, so that mirrors and glides alternate."""
+    """Whether the lattice's rows along the flip's axis are staggered, so mirrors and glides alternate."""
     return tuple(entry % 2 for entry in flip) != _IDENTITY
 
 
