@@ -87,7 +87,7 @@ class VipsMaster(Master):
 
     def read(self, window: Window, factor: int) -> np.ndarray:
         step = 1 if self.decodes_in_full else min(factor, LARGEST_JPEG_REDUCTION)
-        if step > min(self.width, self.height):
+        if step > min(window.width, window.height):
             step = 1
         try:
             image = load(self.kind, self.data, **({"shrink": step} if step > 1 else {}))
