@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from io import BytesIO
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from archive_lattice import synthetic
 from archive_lattice.images import jpeg
@@ -43,7 +45,7 @@ def _cropped(pixels: np.ndarray, share: float) -> Copy:
 
 
 def _recompressed(pixels: np.ndarray, quality: int) -> Copy:
-    return cv2.imdecode(np.frombuffer(jpeg.encode(pixels, quality), np.uint8), cv2.IMREAD_COLOR_RGB), _SAME
+    return np.array(Image.open(BytesIO(jpeg.encode(pixels, quality)))), _SAME
 
 
 NOISY: dict[str, Callable[[np.ndarray], Copy]] = {

@@ -1,6 +1,5 @@
 """`archive-lattice inspect`."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -33,6 +32,7 @@ def inspect(
 ) -> None:
     """Analyse one image, and show the verdict and the lattices that were compared."""
     from archive_lattice.analysis import analyse
+    from archive_lattice.cli.summary import print_json, print_lines
     from archive_lattice.images.errors import UnreadableImage
     from archive_lattice.images.reading import read_picture
     from archive_lattice.settings import Settings
@@ -52,10 +52,10 @@ def inspect(
         from archive_lattice.pipeline.columns import image_columns
 
         columns = image_columns(picture, analysis, settings.thumbnail)
-        print(json.dumps({"path": name, **_record(columns, analysis)}))
+        print_json({"path": name, **_record(columns, analysis)})
     else:
         is_aic = settings.analysis.method == "paper" and settings.paper.criterion == "aic"
-        print(name, *_report(analysis, "AIC" if is_aic else "BIC"), sep="\n")
+        print_lines([name, *_report(analysis, "AIC" if is_aic else "BIC")])
 
 
 def _record(columns: dict[str, Any], analysis: "Analysis") -> dict[str, Any]:
@@ -70,7 +70,8 @@ def _record(columns: dict[str, Any], analysis: "Analysis") -> dict[str, Any]:
 
 def _report(analysis: "Analysis", criterion: str) -> Iterator[str]:
     yield from (f"  {label:<12}{text}" for label, text in _facts(analysis, criterion))
-    yield f"\n  {'rank':>4}  {'t1':>19}  {'t2':>19}  {'angle':>6}  {criterion:>15}"
+    yield ""
+    yield f"  {'rank':>4}  {'t1':>19}  {'t2':>19}  {'angle':>6}  {criterion:>15}"
     for rank, hypothesis in enumerate(analysis.hypotheses, 1):
         cell = hypothesis.lattice
         geometry = f"{_pair(cell.t1):>19}  {_pair(cell.t2):>19}  {cell.angle:5.1f}°"

@@ -66,9 +66,8 @@ class Panel:
         (first, low), (last, high) = np.floor(spanned.min(axis=0)), np.ceil(spanned.max(axis=0))
         paths = []
         for i in np.arange(first, last + 1):
-            start, end = (
-                np.rint((origin + [[i, low], [i, high]] @ lattice.basis) * _STEPS).astype(int).tolist()
-            )
+            line = origin + [[i, low], [i, high]] @ lattice.basis
+            start, end = np.rint(line * _STEPS).astype(int).tolist()
             crosses, *ends = cv2.clipLine([_STEPS * side for side in within], start, end)
             if crosses:
                 paths.append(np.array(ends) / _STEPS)

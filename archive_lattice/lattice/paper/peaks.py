@@ -59,7 +59,7 @@ def _smooth_until_settled(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The smoothed values, and where their peaks are."""
     count = np.count_nonzero(_local_maxima(values))
     while True:
-        values = cv2.GaussianBlur(values, (0, 0), SMOOTHING_SIGMA)
+        values = cv2.GaussianBlur(values, (0, 0), SMOOTHING_SIGMA, borderType=cv2.BORDER_REPLICATE)
         is_peak = _local_maxima(values)
         count, before = np.count_nonzero(is_peak), count
         if count >= SETTLED * before:
