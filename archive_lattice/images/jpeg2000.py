@@ -1,19 +1,20 @@
 """JPEG 2000, which is slow to decode but holds its own reductions."""
 
 import struct
-from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 from PIL import Image
 
 from archive_lattice.images import pillow_decoder, tags
+from archive_lattice.images.boxes import boxes
 from archive_lattice.images.colour import Encoding
 from archive_lattice.images.errors import TruncatedImage, UnreadableImage, decoding
 from archive_lattice.images.master import Master, assemble
 from archive_lattice.images.window import Window
 
 CODESTREAM_START, CODESTREAM_END = b"\xff\x4f\xff\x51", b"\xff\xd9"
+MOST_PADDING = 1024  # bytes that a writer may leave after that end
 ICC_METHODS = (b"\2", b"\3")
 
 
@@ -24,14 +25,14 @@ class Jpeg2000Master(Master):
         self.data = data
         self.width, self.height = pillow_decoder.load("jpeg2000", data).size
         # Pillow reads neither the profile nor a display resolution.
-        boxes = {b"jp2c": memoryview(data)} if data.startswith(CODESTREAM_START) else _boxes(memoryview(data))
+        parts = {b"jp2c": memoryview(data)} if data.startswith(CODESTREAM_START) else boxes(data)
         # The decoder may stop at the tiles or resolutions it needs, and never meet the end.
-        if not bytes(boxes.get(b"jp2c", b"")[-64:]).rstrip(b"\0").endswith(CODESTREAM_END):
+        if CODESTREAM_END not in bytes(parts.get(b"jp2c", b"")[-MOST_PADDING:]):
             raise TruncatedImage
-        header = _boxes(boxes.get(b"jp2h", b""))
+        header = boxes(parts.get(b"jp2h", b""))
         colour = bytes(header.get(b"colr", b""))
         self.profile = colour[3:] if colour.startswith(ICC_METHODS) else None
-        resolutions = _boxes(header.get(b"res ", b""))
+        resolutions = boxes(header.get(b"res ", b""))
         self.dpi = tags.best_dpi(
             *(_dpi(resolutions[name]) for name in (b"resc", b"resd") if name in resolutions)
         )
@@ -58,22 +59,6 @@ class Jpeg2000Master(Master):
         with decoding():
             image.load()
         return image
-
-
-def _boxes(data: bytes | memoryview) -> dict[bytes, memoryview]:
-    """The contents of the first box of each type."""
-    return dict(reversed(list(_walk(memoryview(data)))))
-
-
-def _walk(data: memoryview) -> Iterator[tuple[bytes, memoryview]]:
-    while len(data) >= 8:
-        length, kind = struct.unpack_from(">I4s", data)
-        start = 8
-        if length == 1:  # the true length follows, in 64 bits
-            length, start = int.from_bytes(data[8:16]), 16
-        end = length if length >= start else len(data)
-        yield kind, data[start:end]
-        data = data[end:]
 
 
 def _dpi(box: memoryview) -> float | None:

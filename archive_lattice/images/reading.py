@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from archive_lattice.images import tags
+from archive_lattice.images.boxes import boxes
 from archive_lattice.images.errors import TruncatedImage, UnreadableImage
 from archive_lattice.images.jpeg2000 import Jpeg2000Master
 from archive_lattice.images.master import Master
@@ -84,6 +85,11 @@ def _master_in_memory(kind: str, data: bytes) -> Master:
         return Jpeg2000Master(data)
     if kind == "psd":
         return PsdMaster(data)
+    # These decoders do refuse a truncated file, but without saying what is wrong with it.
+    if kind == "webp" and int.from_bytes(data[4:8], "little") + 8 > len(data):
+        raise TruncatedImage
+    if kind in ("avif", "heic"):
+        boxes(data)
     try:
         return VipsMaster(kind, data) if kind in ("jpeg", "png") else PillowMaster(kind, data)
     except Declined:

@@ -25,17 +25,8 @@ def test_every_format_gives_the_picture(kind):
 def test_a_truncated_file_fails(kind):
     data = WRITERS[kind](noise())
     for share in (0.001, 0.01, 0.1, 0.5, 0.9, 0.99):
-        with pytest.raises(UnreadableImage):
+        with pytest.raises(TruncatedImage if share >= 0.5 else UnreadableImage):
             read(data[: int(share * len(data))])
-
-
-@pytest.mark.parametrize(
-    "kind", ["jpeg", "png", "plain tiff", "lzw tiff", "pyramid", "jp2", "bmp", "gif", "psd"]
-)
-def test_truncation_is_named(kind):
-    data = WRITERS[kind](noise())
-    with pytest.raises(TruncatedImage):
-        read(data[: len(data) // 2])
 
 
 @pytest.mark.parametrize(
