@@ -58,7 +58,7 @@ LOCAL_CONFIG = {
 def connected(given: Client | str | None, job: Job, workers: int | None, files: int) -> Iterator[Client]:
     """A client whose workers are fit for the job: the one given, one for an address, or one of our own."""
     if given is None:
-        with _local_client(job.settings.run, workers, files) as client:
+        with local_client(job.settings.run, workers, files) as client:
             yield client
     elif isinstance(given, str):
         try:
@@ -90,7 +90,7 @@ def preflight(client: Client, job: Job) -> None:
 
 
 @contextmanager
-def _local_client(settings: RunSettings, workers: int | None, files: int) -> Iterator[Client]:
+def local_client(settings: RunSettings, workers: int | None, files: int) -> Iterator[Client]:
     fitting = max(1, min(CPU_COUNT, MEMORY_LIMIT // BYTES_PER_WORKER))
     count = min(workers or settings.workers or fitting, files)
     memory = settings.worker_memory_gb * 1e9 if settings.worker_memory_gb else MEMORY_LIMIT / count

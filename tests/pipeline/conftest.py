@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from archive_lattice.catalogue import parts
+from archive_lattice.pipeline import worker
+from tests.pipeline.shelf import Shelf
+
+
+@pytest.fixture
+def shelf(tmp_path, client):
+    return Shelf(tmp_path, client)
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    monkeypatch.setattr(parts, "ROWS_PER_PART", 2)
+
+
+@pytest.fixture
+def before_decoding(monkeypatch):
+    """Sets a function that the in-process worker calls with a file's bytes, just before it decodes them."""
+    read_picture = worker.read_picture
+
+    def install(hook):
+        def hooked(file, **options):
+            hook(file.read())
+            return read_picture(file, **options)
+
+        monkeypatch.setattr(worker, "read_picture", hooked)
+
+    return install
+
+
+@pytest.fixture
+def faulty_environment():
+    """In which worker processes obey the files that `faults` describes."""
+    return os.environ | {
+        "DASK_DISTRIBUTED__WORKER__PRELOAD": repr([str(Path(__file__).with_name("faults.py"))])
+    }

@@ -1,0 +1,103 @@
+"""The run's own cluster of real worker processes."""
+
+import ipaddress
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+
+from archive_lattice.pipeline.status import read_status
+from tests.pipeline.faults import MARK, await_waiting_worker
+from tests.pipeline.shelf import counts, image_bytes, without
+
+
+def test_a_script_with_no_main_guard_gets_the_same_rows_from_two_workers(shelf, tmp_path):
+    shelf.fill(*(f"{number}.png" for number in range(6)))
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import os, sys, archive_lattice\n"
+        "environment = dict(os.environ)\n"
+        "report = archive_lattice.index(sys.argv[1], sys.argv[2], workers=2)\n"
+        "print(report.analysed, report.workers, environment == os.environ)\n"
+    )
+    done = subprocess.run(
+        [sys.executable, script, shelf.archive, shelf.out], capture_output=True, timeout=300
+    )
+    assert (done.stdout, done.stderr) == (b"6 2 True\n", b"")
+    from_processes = {path: without(row, "indexed_at") for path, row in shelf.rows().items()}
+    shelf.out = tmp_path / "again"
+    shelf.index()
+    assert {path: without(row, "indexed_at") for path, row in shelf.rows().items()} == from_processes
+
+
+@pytest.mark.parametrize(
+    ("fault", "limit", "cause"),
+    [
+        (b"crash", "", "crashed its worker"),
+        (b"hang", "file_timeout_seconds = 3", "longer than the limit of 3 s"),
+        (b"swell", "worker_memory_gb = 0.6", "more memory"),
+    ],
+)
+def test_a_file_that_kills_its_worker_fails_alone(
+    shelf, cli, tmp_path, faulty_environment, fault, limit, cause
+):
+    shelf.fill(*(f"{number}.png" for number in range(9)))
+    shelf.put("1.png", image_bytes(1) + MARK + fault)
+    config = tmp_path / "settings.toml"
+    config.write_text(f"[run]\nworkers = 1\n{limit}")
+    done = cli("index", shelf.archive, shelf.out, "--config", config, "--json", env=faulty_environment)
+    report = json.loads(done.stdout)
+    assert (done.returncode, done.stderr, report["analysed"], report["failed"]) == (3, "", 8, 1)
+    assert cause in shelf.rows()["1.png"]["error"]
+    assert counts(shelf.index()) == {"unchanged": 9}
+
+
+@contextmanager
+def run_held_at_last_file(shelf, command, environment, gate):
+    shelf.fill("a.png", "b.png", "c.png")
+    shelf.put("d.png", image_bytes(3) + MARK + b"wait " + bytes(gate))
+    arguments = [command, "index", shelf.archive, shelf.out, "--workers", "1"]
+    with subprocess.Popen(arguments, env=environment, stderr=subprocess.PIPE, start_new_session=True) as run:
+        try:
+            yield run, psutil.Process(await_waiting_worker(gate))
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
+
+
+@pytest.mark.parametrize(("send", "signal_number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_an_interrupted_run_keeps_its_work(shelf, command, tmp_path, faulty_environment, send, signal_number):
+    with run_held_at_last_file(shelf, command, faulty_environment, tmp_path / "gate") as (run, worker):
+        send(run.pid, signal_number)
+        assert b"Traceback" not in run.communicate(timeout=60)[1]
+        assert run.returncode == 130
+        assert not worker.is_running()
+    assert read_status(shelf.out).last_run.outcome == "interrupted"
+    report = shelf.index()
+    assert report.unchanged >= 2
+    assert report.unchanged + report.analysed == 4
+
+
+def test_a_run_listens_on_loopback_and_leaves_nothing_when_killed(
+    shelf, command, tmp_path, faulty_environment
+):
+    with run_held_at_last_file(shelf, command, faulty_environment, tmp_path / "gate") as (run, worker):
+        sockets = psutil.Process(run.pid).net_connections() + worker.net_connections()
+        assert {ipaddress.ip_address(socket.laddr.ip).is_loopback for socket in sockets} == {True}
+        assert read_status(shelf.out).last_run.outcome == "running"
+        run.kill()
+        run.communicate(timeout=60)  # returns once the worker, which shares the pipe, has gone too
+    assert read_status(shelf.out).last_run.outcome == "killed"
+    shelf.index()
+    assert len(shelf.rows()) == 4
+
+
+def test_a_short_soak(tmp_path):
+    from benchmarks import soak
+
+    assert soak.main(["--kills", "5", "--images", "24", "--scratch", str(tmp_path)]) == 0

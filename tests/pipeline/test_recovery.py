@@ -1,0 +1,193 @@
+"""Damaged parts and working copies, older schemas, and faults in the middle of a write."""
+
+import errno
+import itertools
+import os
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from archive_lattice.catalogue import ledger
+from archive_lattice.catalogue.archive import Archive
+from archive_lattice.catalogue.layout import CatalogueError, Layout
+from archive_lattice.catalogue.masters import open_picture
+from archive_lattice.catalogue.schema import DESIGN_COLUMNS, SCHEMA
+from archive_lattice.images.store import PixelStore
+from archive_lattice.pipeline.prune import prune
+from archive_lattice.pipeline.status import read_status
+from archive_lattice.settings import Settings
+from tests.pipeline.shelf import counts, without
+
+KEEP_ALL = {"keep": "all"}
+
+
+@pytest.fixture
+def indexed(shelf, small_parts):
+    shelf.fill("a.png", "b.png", "c.png", "d.png")
+    shelf.index()
+    return shelf
+
+
+def lasting_rows(shelf):
+    return {path: without(row, "indexed_at", "missing_since") for path, row in shelf.rows().items()}
+
+
+def spoil_a_thumbnail(part):
+    data = bytearray(part.read_bytes())
+    data[data.index(b"\xff\xd8\xff") + 700] ^= 1
+    part.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda part: os.truncate(part, 1000), lambda part: os.truncate(part, 0), spoil_a_thumbnail]
+)
+def test_a_damaged_part_is_named_kept_aside_and_rebuilt(indexed, monkeypatch, damage):
+    monkeypatch.setattr(ledger, "PARTS_SCRUBBED_DAILY", 0)
+    before = lasting_rows(indexed)
+    damage(indexed.parts()[0])
+    report = indexed.index()
+    assert counts(report) == {"analysed": 2, "unchanged": 2}
+    assert "part-000000.parquet" in report.repairs[0]
+    assert lasting_rows(indexed) == before
+    assert len(list((indexed.out / "damaged").iterdir())) == 1
+
+
+@pytest.mark.parametrize("found_by", ["scrub", "verify", "rewriting"])
+def test_decay_that_leaves_a_parts_time_alone_is_found(indexed, monkeypatch, found_by):
+    part = indexed.parts()[0]
+    held = pq.read_table(part)["path"][0].as_py()
+    spoil_a_thumbnail(part)
+    os.utime(part, (0, 0))
+    if found_by != "scrub":
+        monkeypatch.setattr(ledger, "PARTS_SCRUBBED_DAILY", 0)
+    if found_by == "rewriting":
+        indexed.put(held, 9)
+    assert part.name in indexed.index(verify=found_by == "verify").repairs[0]
+    assert indexed.column("status") == dict.fromkeys(["a.png", "b.png", "c.png", "d.png"], "ok")
+
+
+def test_status_names_a_damaged_part_and_prune_refuses_to_guess(indexed):
+    os.truncate(indexed.parts()[1], 10)
+    assert read_status(indexed.out).damaged_parts == ["part-000001.parquet"]
+    with pytest.raises(CatalogueError, match="part-000001"):
+        prune(indexed.out)
+
+
+def test_stray_files_and_repeated_rows_are_cleared_out(indexed):
+    before, first = indexed.rows(), indexed.parts()[0]
+    shutil.copy(first, first.with_name("part-000007.parquet"))
+    shutil.copy(first, first.with_name("part-000000 (copy).parquet"))
+    first.with_name(".DS_Store").touch()
+    assert len(indexed.index().repairs) == 3
+    assert (indexed.rows(), len(indexed.parts())) == (before, 2)
+
+
+def test_new_settings_are_applied_from_the_store_without_the_masters(shelf, monkeypatch):
+    shelf.fill("a.png", "b.png")
+    shelf.index(Settings(store=KEEP_ALL))
+    before = shelf.column("bic_ratio")
+    monkeypatch.setattr(Archive, "open", lambda self, path: 1 / 0)
+    report = shelf.index(Settings(store=KEEP_ALL, thumbnail={"size": 32}))
+    assert (report.analysed, report.from_store) == (2, 2)
+    assert shelf.column("bic_ratio") == before
+
+
+@pytest.mark.parametrize("occasion", ["new settings", "verify"])
+def test_a_damaged_working_copy_is_named_and_rebuilt(shelf, occasion):
+    shelf.fill("a.png", "b.png")
+    shelf.index(Settings(store=KEEP_ALL))
+    layout, row = Layout(shelf.out), shelf.rows()["a.png"]
+    shutil.rmtree(layout.pixels / row["sha256"] / "pixels" / "c")
+    assert list(open_picture(layout, "a.png", row["sha256"]).mean_rgb) == row["mean_rgb"]
+    if occasion == "verify":
+        report = shelf.index(verify=True)
+    else:
+        report = shelf.index(Settings(store=KEEP_ALL, thumbnail={"size": 32}))
+    assert ["a.png" in repair for repair in report.repairs] == [True]
+    assert list(PixelStore(layout.pixels).load(row["sha256"]).mean_rgb) == row["mean_rgb"]
+
+
+def test_prune_takes_old_missing_rows_and_unused_working_copies(shelf, small_parts):
+    shelf.fill("a.png", "b.png", "c.png", "d.png")
+    shelf.index(Settings(store=KEEP_ALL))
+    shelf.remove("a.png", "b.png")
+    shelf.put("c.png", 9)
+    shelf.index()
+    pruned = prune(shelf.out)
+    assert (pruned.rows, pruned.working_copies, pruned.still_missing) == (0, 1, 2)
+    assert prune(shelf.out, older_than_days=0, dry_run=True).rows == 2
+    assert len(shelf.rows()) == 4
+    pruned = prune(shelf.out, older_than_days=0)
+    assert (pruned.rows, pruned.working_copies, sorted(shelf.rows())) == (2, 2, ["c.png", "d.png"])
+    assert PixelStore(Layout(shelf.out).pixels).keys() == set(shelf.column("sha256").values())
+
+
+def drop_design_columns(shelf):
+    for part in shelf.parts():
+        pq.write_table(pq.read_table(part).drop_columns([column.name for column in DESIGN_COLUMNS]), part)
+
+
+def test_a_catalogue_that_lacks_columns_gains_them_and_loses_nothing(indexed):
+    indexed.remove("a.png")
+    indexed.index()
+    before = lasting_rows(indexed)
+    drop_design_columns(indexed)
+    assert read_status(indexed.out).rows == 4
+    assert indexed.index(dry_run=True).analysed == 3
+    assert counts(indexed.index()) == {"analysed": 3}
+    assert all(pq.read_schema(part).equals(SCHEMA) for part in indexed.parts())
+    after = lasting_rows(indexed)
+    assert without(after, "a.png") == without(before, "a.png")
+    assert after["a.png"]["thumbnail"] == before["a.png"]["thumbnail"]
+
+
+def failing_from(patch, owner, name, first_failure, error):
+    """Make a function raise at its nth call and, as on a full disk, at every later one."""
+    function, calls = getattr(owner, name), itertools.count()
+
+    def failing(*arguments):
+        if next(calls) >= first_failure:
+            raise error
+        return function(*arguments)
+
+    patch.setattr(owner, name, failing)
+
+
+@pytest.mark.parametrize("step", range(3))
+def test_a_migration_cut_short_at_any_rename_is_finished(indexed, monkeypatch, step):
+    before = lasting_rows(indexed)
+    drop_design_columns(indexed)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        failing_from(patch, Path, "rename", step, KeyboardInterrupt())
+        indexed.index()
+    assert len({tuple(pq.read_schema(part).names) for part in Layout(indexed.out).parts()}) == 1
+    assert read_status(indexed.out).rows == 4
+    indexed.index()
+    assert lasting_rows(indexed) == before
+    assert not list((indexed.out / "staging").iterdir())
+
+
+def test_a_disk_that_fills_at_any_write_loses_nothing(indexed, monkeypatch, tmp_path):
+    start = shutil.copytree(indexed.out, tmp_path / "start")
+    indexed.move("a.png", "moved.png")
+    indexed.remove("d.png")
+    indexed.put("b.png", 8)
+    indexed.put("new.png", 9)
+    indexed.index()
+    clean = lasting_rows(indexed)
+    for write in itertools.count():
+        shutil.rmtree(indexed.out)
+        shutil.copytree(start, indexed.out)
+        try:
+            with monkeypatch.context() as patch:
+                failing_from(patch, os, "fsync", write, OSError(errno.ENOSPC, "No space left on device"))
+                indexed.index()
+            break
+        except CatalogueError as error:
+            assert "No space left" in str(error)
+        assert len(indexed.rows()) >= 4
+        indexed.index()
+        assert lasting_rows(indexed) == clean
+    assert write >= 10
