@@ -55,7 +55,7 @@ class Growth:
         reviewed = self.is_known.sum()
         for bar in BARS:
             self._support_when_tried[:] = 0
-            while self._add_ring(bar):
+            while not self.template.is_striped and self._add_ring(bar):
                 count = self.is_known.sum()
                 if count >= 2 * reviewed:
                     if learn and reviewed < TEMPLATE_NODES:

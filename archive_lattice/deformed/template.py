@@ -1,5 +1,7 @@
 """The texel's appearance, and its correlation with unwarped patches of the image."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 from scipy import fft
@@ -16,6 +18,7 @@ SIZE = 32
 """Of a patch: the template's window and the search on each side of it, and quick to transform."""
 
 STIFFNESS = 0.1
+"""The splines' regulariser: they pass near a node, but one that is astray does not kink them."""
 
 _SAMPLES = np.arange(SIZE) - SIZE // 2
 _PATCH = terms(np.stack(np.meshgrid(_SAMPLES, _SAMPLES), axis=-1).reshape(-1, 2) / STEP).astype(np.float32)
@@ -26,6 +29,9 @@ _WINDOWS = np.cos(np.pi / 2 * np.clip((_SAMPLES - _SHIFTS[:, None]) / _RADIUS, -
 
 PLAIN = 0.03
 """An energy added to both sides of a correlation, so that noise on plain ground matches nothing."""
+
+STRIPED = 0.04
+"""Gradient energy along stripes is below this share of that across them. Two-way patterns have over 0.15."""
 
 
 def patch_maps(grid: np.ndarray, nodes: np.ndarray) -> np.ndarray:
@@ -60,6 +66,15 @@ class Template:
             fft.rfft2(np.roll(kernel, (-SEARCH, -SEARCH), axis=(-2, -1))).conj()
             for kernel in (windows * weights, energies)
         )
+
+    @cached_property
+    def is_striped(self) -> bool:
+        """Whether it changes in one direction only, so that nothing fixes a node along the other."""
+        slopes = np.array(
+            [(np.roll(self.texel, 1, axis) - np.roll(self.texel, -1, axis)).ravel() for axis in (0, 1)]
+        )
+        least, most = np.linalg.eigvalsh(slopes @ slopes.T)
+        return bool(least <= STRIPED * most)
 
     def phases(self, nodes: np.ndarray) -> np.ndarray:
         return (nodes % self.division) @ np.array([1, self.division[0]])

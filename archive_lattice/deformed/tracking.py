@@ -165,7 +165,7 @@ class _Tracker:
 
     def _piece(self, growth: Growth) -> Piece | None:
         piece = Piece(self.detail.to_image(growth.grid), growth.likeness, self.division)
-        if piece.texel_count < MIN_TEXELS:
+        if piece.texel_count < MIN_TEXELS or growth.template.is_striped:
             return None
         return replace(piece, grid=without_ripple(piece.grid, self.division))
 

@@ -1,0 +1,71 @@
+"""Judging a mesh as a rigid lattice is judged: by BIC, on the cloth once it is flattened."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from archive_lattice.deformed.flattening import flatten
+from archive_lattice.deformed.mesh import Mesh
+from archive_lattice.deformed.template import STEP
+from archive_lattice.deformed.tracking import Piece
+from archive_lattice.lattice.estimate import estimate
+from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.lattice.verdict import Verdict
+from archive_lattice.lattice.view import SIDE
+
+NODE_PRECISION = 1 / STEP
+"""In steps: how closely a node must be stated for its patch to match."""
+
+MAX_DENOMINATOR = 6
+RATIO_TOLERANCE = 0.06
+"""The judged cell is the tracked one times fractions with such a denominator, to within this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """The verdict on flattened cloth, in which each model that uses the mesh has paid for it."""
+
+    verdict: Verdict
+    cell: np.ndarray
+    """The best lattice's t1 and t2, as rows, in steps between tracked nodes."""
+
+
+def judge(pixels: np.ndarray, piece: Piece, flat: Verdict) -> Judgement | None:
+    """None unless the piece, flattened, is regular with a cell that the mesh can be fitted to."""
+    flattened = flatten(pixels, Mesh.from_grids([piece.grid]))
+    tracked = Lattice.of(flattened.lattice.basis * piece.division[:, None])
+    verdict = estimate(flattened.pixels, mask=flattened.mask, hints=[tracked])
+    cost = mesh_cost(piece)
+    verdict = replace(
+        verdict,
+        hypotheses=tuple(replace(hypothesis, bic=hypothesis.bic + cost) for hypothesis in verdict.hypotheses),
+        # A model without a lattice may use the mesh and pay for it, or take the image as it is.
+        bic_irregular=min(verdict.bic_irregular + cost, flat.bic_irregular),
+    )
+    if not verdict.is_regular:
+        return None
+    ratios = as_fractions(tracked.coordinates(verdict.hypotheses[0].lattice.basis))
+    return None if ratios is None else Judgement(verdict, ratios * piece.division)
+
+
+def mesh_cost(piece: Piece) -> float:
+    """The nats needed to state each node, given its neighbours.
+
+    Nodes that are free to move make any texture look a little regular. But they must jump about to do it,
+    which costs more than it saves, while real folds are smooth and cheap.
+    """
+    steps = Mesh.from_grids([piece.grid]).cell.coordinates(piece.grid)
+    bends = np.concatenate([np.diff(steps, 2, axis=axis).reshape(-1, 2) for axis in (0, 1)]) / 2
+    per_node = np.nanmean(np.log1p((bends**2).sum(axis=1) / NODE_PRECISION**2))
+    # The BIC counts the pixels of a reduced view, and nodes finer than that cannot flatter it further.
+    return float(per_node * min(np.count_nonzero(piece.likeness), (SIDE / STEP) ** 2))
+
+
+def as_fractions(ratios: np.ndarray) -> np.ndarray | None:
+    """The nearby matrix of simplest fractions, if there is one that still spans a cell."""
+    for denominator in range(1, MAX_DENOMINATOR + 1):
+        fractions = (ratios * denominator).round() / denominator
+        is_near = np.abs(fractions - ratios).max() < RATIO_TOLERANCE * np.abs(ratios).max()
+        if is_near and round(np.linalg.det(fractions) * denominator**2):
+            return fractions
+    return None
