@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from archive_lattice.analysis import Analysis
+from archive_lattice.cli.overwriting import check_png_target
 from archive_lattice.cli.panels import Panel
 from archive_lattice.deformed.flattening import flatten
 from archive_lattice.deformed.mesh import Mesh
-from archive_lattice.errors import UsageError
 from archive_lattice.images.picture import Picture
 from archive_lattice.lattice.geometry import Box, Lattice
 from archive_lattice.lattice.paper import grey_levels
@@ -29,23 +29,11 @@ def draw_figure(picture: Picture, analysis: Analysis) -> Image.Image:
 
 
 def save_figure(figure: Image.Image, target: Path, *, source: Path) -> None:
-    """Write a PNG. It may replace an earlier figure but nothing else, for a slip could name a master."""
-    if target.suffix.lower() != ".png":
-        raise UsageError(f"The figure is a PNG, so its name must end in .png: {target}")
-    if target.exists() and (target.samefile(source) or not _is_figure(target)):
-        raise UsageError(f"The figure would overwrite {target}. Give it another name.")
+    check_png_target(target, source=source, maker=_MAKER)
     details = PngImagePlugin.PngInfo()
     details.add_text("Software", _MAKER)
     target.parent.mkdir(parents=True, exist_ok=True)
     figure.save(target, pnginfo=details, compress_level=3)
-
-
-def _is_figure(file: Path) -> bool:
-    try:
-        with Image.open(file, formats=["PNG"]) as image:
-            return image.info.get("Software") == _MAKER
-    except (OSError, Image.DecompressionBombError):
-        return False
 
 
 def _flat_panels(picture: Picture, analysis: Analysis) -> list[Panel]:
