@@ -20,7 +20,9 @@ class Autocorrelation:
 
     def at(self, lags: np.ndarray) -> np.ndarray:
         """Interpolate at lags (x, y) given on the last axis; zero out of reach."""
-        points = (lags + self.reach).astype(np.float32).reshape(1, -1, 2)
+        if not lags.size:
+            return np.zeros(lags.shape[:-1], np.float32)
+        points = (lags + self.reach).astype(np.float32).reshape(len(lags) if lags.ndim > 2 else 1, -1, 2)
         return cv2.remap(self.values, points, None, cv2.INTER_LINEAR).reshape(lags.shape[:-1])  # type: ignore
 
 
@@ -38,3 +40,10 @@ def lagged_products(planes: np.ndarray, reach: tuple[int, int]) -> np.ndarray:
     wrapped = fft.irfft(fft.ihfft(power, axis=0)[: reach_y + 1], columns)
     lower = np.hstack([wrapped[:, columns - reach_x :], wrapped[:, : reach_x + 1]])
     return np.vstack([lower[:0:-1, ::-1], lower])
+
+
+def summit_offsets(values: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """From each peak's pixel to the top of the parabolas through it and its neighbours, as (x, y)."""
+    before = np.column_stack([values[y, x - 1], values[y - 1, x]]) - values[y, x, None]
+    after = np.column_stack([values[y, x + 1], values[y + 1, x]]) - values[y, x, None]
+    return (before - after) / (2 * np.minimum(before + after, -1e-9))
