@@ -20,6 +20,7 @@ from archive_lattice.design.tile import NoWholeRepeat, Tile, seamless, stripe_ce
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
 from archive_lattice.lattice import paper
+from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
 from archive_lattice.lattice.verdict import Verdict
 from archive_lattice.settings import Settings
@@ -56,10 +57,14 @@ def analyse(
     settings = settings or Settings()
     with timed("decode", timings):
         picture = _picture_of(image, settings)
+    is_published_method = settings.analysis.method == "paper"
     with timed("lattice", timings):
-        verdict = _estimate(picture.pixels, settings)
+        verdict = (
+            paper.estimate(picture.pixels, settings.paper)
+            if is_published_method
+            else estimate(picture.pixels)
+        )
     with timed("deformed", timings):
-        is_published_method = settings.analysis.method == "paper"
         deformation = None if is_published_method else find_deformation(picture.pixels, verdict)
     with timed("design", timings):
         verdict = _in_original(deformation.verdict if deformation else verdict, picture)
@@ -196,10 +201,6 @@ def _picture_of(image: Image, settings: Settings) -> Picture:
     if isinstance(image, np.ndarray):
         return Picture.from_array(image)
     return read_picture(image, max_pixels=settings.files.max_pixels)
-
-
-def _estimate(pixels: np.ndarray, settings: Settings) -> Verdict:
-    return paper.estimate(pixels, settings.paper)
 
 
 def _in_original(verdict: Verdict, picture: Picture) -> Verdict:

@@ -13,6 +13,7 @@ LONGEST = 256  # samples along a narrow length of cloth
 REACH = 0.3  # of the cloth, to the repeats compared: further than a label is wide
 LEAST_BLEMISH = 5.0  # grey levels that nobody would notice
 BLEMISH_SPREADS = 3.5  # times the usual departure, which slack and grain cause on clean cloth
+EDGE_LEEWAY = 0.15  # of the design's own range nearby, by which a place may depart unblamed
 STAIN_SEVERITY = 0.3  # of a blemish that the design shows through, where one that hides it has 1
 LEAST_CLOTH = 0.15  # the share of a swatch taken to be cloth, however much is background
 BARE_DETAIL = 45  # levels of detail, a factor of three, by which background is plainer than the cloth
@@ -26,6 +27,7 @@ _NEIGHBOURS = {
     1: np.array([[0], [-3], [-2], [-1], [1], [2], [3]]),
     2: np.array(list(itertools.product((0, -1, 1), repeat=2))),
 }
+_AROUND = np.ones((3, 3), np.uint8)
 _COLOUR = np.array([[1, 1, 1, 0]], np.float32) / 3
 # Hue counts for more than lightness, since stains change it and uneven light does not.
 _OPPONENTS = np.array([[0.5, 0.5, 0.5, 0], [3, -3, 0, 0], [1.5, 1.5, -3, 0], [0, 0, 0, 1]], np.float32)
@@ -95,18 +97,21 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
     difference = cv2.subtract(looks[0], expected, mask=on_cloth.view(np.uint8), dtype=cv2.CV_32F)
     light = cv2.blur(difference, (SAMPLES // 3 | 1,) * 2) * _LIGHT_SHARE
     departures = np.abs(cv2.transform(cv2.blur(difference, (3, 3)) - light, _OPPONENTS))
+    # Where the design itself changes quickly, so coarse a map cannot be exact.
+    leeway = EDGE_LEEWAY * cv2.morphologyEx(expected, cv2.MORPH_GRADIENT, _AROUND).astype(np.float32)
+    departures = np.maximum(departures - leeway, departures / 4)
     stained = _severity(cv2.transform(departures, _COLOUR), on_cloth)
     covered = _severity(departures[..., 3], on_cloth)
     severity = STAIN_SEVERITY * np.maximum(stained, covered) + (1 - STAIN_SEVERITY) * stained * covered
     # A margin, since the map is coarse and the edge of a label is as ugly as its middle.
-    severity = cv2.dilate(np.where(on_cloth, severity, 1), np.ones((3, 3), np.uint8))
+    severity = cv2.dilate(np.where(on_cloth, severity, 1), _AROUND)
     return Blemishes(severity, cv2.transform(expected, _COLOUR), spacing, is_one_way=len(translations) == 1)
 
 
 def _colour_and_detail(swatch: Swatch, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pixels and mask at that size. A fourth channel holds detail, which a white label on white lacks."""
     pixels, _ = swatch.reduced((swatch.size / counts).min() / 2.5)
-    edges = cv2.morphologyEx(pixels[..., 1], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    edges = cv2.morphologyEx(pixels[..., 1], cv2.MORPH_GRADIENT, _AROUND)
     fine = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
     fine[..., 3] = cv2.LUT(edges, _DETAIL_LEVELS)
     width, height = counts.tolist()
@@ -116,7 +121,7 @@ def _colour_and_detail(swatch: Swatch, counts: np.ndarray) -> tuple[np.ndarray, 
 
 
 def _is_bare(detail: np.ndarray, cell: np.ndarray) -> np.ndarray:
-    """Where a whole cell would fit on plain background. That repeats perfectly, and might outvote the cloth."""
+    """Where a whole cell fits on plain background, which repeats perfectly and might outvote the cloth."""
     window = np.ones(np.clip(cell[::-1], 3, detail.shape).astype(int) | 1, np.uint8)
     means = cv2.blur(detail, window.shape[::-1])
     typical = np.sort(means, axis=None, kind="stable")[int((1 - LEAST_CLOTH) * means.size)]

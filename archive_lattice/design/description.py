@@ -16,6 +16,7 @@ from archive_lattice.lattice.geometry import Lattice, Vector
 
 COLOUR_SAMPLES = 35  # along each side: shares come out within about 1.5 points
 COLOUR_DETAIL = 400  # lines finer than one part in this many are threads, and blend as they do to the eye
+ROOM_TO_DENOISE = 160  # pixels across, from which averaging four of them loses more noise than design
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,5 +123,7 @@ def _colour_samples(swatch: Swatch, centre: np.ndarray, sides: np.ndarray) -> tu
     points = grid_of(
         centre - (COLOUR_SAMPLES - 1) / 2 * steps.sum(axis=0), steps, COLOUR_SAMPLES, COLOUR_SAMPLES
     )
-    samples, on_cloth = swatch.sample(points, np.hypot(*sides.T).min() / COLOUR_DETAIL)
+    side = np.hypot(*sides.T).min()
+    spacing = max(side / COLOUR_DETAIL, 2 if side > ROOM_TO_DENOISE else 1)
+    samples, on_cloth = swatch.sample(points, spacing)
     return samples, on_cloth if on_cloth.any() else ~on_cloth

@@ -145,11 +145,12 @@ def _matched_light(
     for values in (colours.astype(np.float32), design):
         means.append(_local_mean(values, weights, sigma))
         variances.append(_local_mean((values - means[-1]) ** 2, weights, sigma).mean(axis=2) + PLAIN_VARIANCE)
-    # A median is duller than the repeats it is made from, so they are matched only to each other.
+    # A median is duller than the repeats it is made from and nearer their ground, so it sets neither level.
+    shortfall = np.average(means[0] - means[1], axis=(0, 1), weights=weights + 1e-6)
     gain = np.sqrt(variances[1] / variances[0])
     gain /= _unfolded(_folded(gain * _shares(weights + 1e-6, cell), cell).sum(axis=0), gain)
     gain = np.dstack([np.clip(gain, 1 / MOST_GAIN, MOST_GAIN)] * 3)
-    return gain, means[1] - gain * means[0]
+    return gain, means[1] + shortfall - gain * means[0]
 
 
 def _flow(lit: np.ndarray, design: np.ndarray, trust: np.ndarray, side: float) -> np.ndarray:

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+_LONGEST_REMAP = 32766  # OpenCV refuses to sample a longer image
+
 
 class Swatch:
     """Pixels of cloth and their halvings, each made once. Points are measured from the top left corner."""
@@ -15,7 +17,7 @@ class Swatch:
 
     def sample(self, points: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarray]:
         """The colours at points (..., x, 2), each averaged over about `spacing`, and which are on cloth."""
-        pixels, factor = self.reduced(spacing * 2**0.5)
+        pixels, factor = self.reduced(max(spacing * 2**0.5, 2 * self.size.max() / _LONGEST_REMAP))
         grid = points.reshape(-1, *points.shape[-2:]).astype(np.float32, copy=False)
         colours = look_up(pixels, grid / factor - 0.5)
         if self.mask is None:
@@ -26,9 +28,9 @@ class Swatch:
 
     def reduced(self, at_most: float) -> tuple[np.ndarray, int]:
         """The cloth reduced by the largest power of two up to `at_most`, and that power."""
-        level = int(np.log2(max(1, min(at_most, *self.size))))
+        level = int(np.log2(max(1, min(at_most, self.size.max()))))
         while len(self._levels) <= level:
-            height, width = (side // 2 for side in self._levels[-1].shape[:2])
+            height, width = (max(1, side // 2) for side in self._levels[-1].shape[:2])
             even = self._levels[-1][: 2 * height, : 2 * width]  # OpenCV is quick only at an exact half
             self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
         return self._levels[level], 2**level

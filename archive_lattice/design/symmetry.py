@@ -72,8 +72,9 @@ def symmetry_of(texel: Texel) -> Symmetry:
         for matrix, shift in zip(matrices, shifts, strict=True)
         if matrix in group and _is_flip(matrix) and _has_mirror_line(matrix, shift)
     ]
+    rigid = _lattice_symmetries(texel.lattice, CLASS_STRAIN)
     return Symmetry(
-        _class_of(max(_lattice_symmetries(texel.lattice, CLASS_STRAIN), _with_half_turn(group), key=len)),
+        max(map(_class_of, (rigid, _with_half_turn(group))), key=LATTICE_CLASSES.index),
         _name_of(group, mirrors, texel.lattice),
         any(_runs_with_cloth(_axis_of(mirror) @ texel.lattice.basis) for mirror in mirrors),
     )

@@ -26,6 +26,7 @@ LONGEST_TILE = 4096  # pixels; a larger repeat is reduced to this
 LONGEST_PREVIEW = 2400
 PLAIN_STRIPE = 0.7  # the share of a one-way pattern's variance that must lie across it for it to be stripes
 BORDER_OVERLAP = 0.04  # of a border's breadth, over which its two edges are blended
+_ONLY_PART = "the image shows only part of one repeat, so a tile would have a hole in it"
 _BLOCK = 256  # the tile is drawn in squares of this side, so that memory stays small
 _LEAST_WEIGHT = 0.002  # half a grey level at most
 
@@ -72,6 +73,8 @@ def tile_scale(rectangle: Lattice) -> float:
 
 def tile_source(swatch: Swatch, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
     """The centre and size of the cleanest cloth to make a tile from."""
+    if swatch.size.prod() < lattice.area:
+        raise NoWholeRepeat(_ONLY_PART)
     cell = np.abs(lattice.basis).sum(axis=0)
     return find_blemishes(swatch, lattice.basis).best_view(3 * cell), MOST_CELLS * cell
 
@@ -82,7 +85,7 @@ def seamless(swatch: Swatch, lattice: Lattice, rectangle: Lattice) -> np.ndarray
     centre = blemishes.best_view(2 * np.abs(lattice.basis).sum(axis=0))
     registration = register(swatch, lattice, blemishes, np.floor(centre) + 0.5)
     if not registration.is_whole:
-        raise NoWholeRepeat("the image shows only part of one repeat, so a tile would have a hole in it")
+        raise NoWholeRepeat(_ONLY_PART)
     size = np.maximum(np.round(rectangle.lengths), 1).astype(int)
     steps = lattice.coordinates(rectangle.basis).round() / size[:, None]
     tile = np.empty((size[1], size[0], 3), np.uint8)
