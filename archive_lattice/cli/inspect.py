@@ -43,6 +43,8 @@ def inspect(
         picture = read_picture(image, max_pixels=settings.files.max_pixels)
     except UnreadableImage as error:
         raise ArchiveLatticeError(f"{name}: {error}") from error
+    except OSError as error:
+        raise ArchiveLatticeError(f"{name}: {error.strerror or error}") from error
     analysis = analyse(picture, settings)
     if figure:
         from archive_lattice.cli.figure import draw_figure, save_figure

@@ -70,6 +70,8 @@ def test_a_figure_replaces_only_an_earlier_figure(image, tmp_path):
 
 
 def test_a_file_that_is_no_image_is_named(tmp_path):
+    with pytest.raises(ArchiveLatticeError, match=r"notes\.jpg: No such file"):
+        inspect(tmp_path / "notes.jpg")
     (tmp_path / "notes.jpg").write_text("not an image")
     with pytest.raises(ArchiveLatticeError, match=r"notes\.jpg"):
         inspect(tmp_path / "notes.jpg")

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from archive_lattice.lattice.autocorrelation import Autocorrelation, lagged_products
+from archive_lattice.lattice.autocorrelation import Autocorrelation, lagged_products, summit_offsets
 
 REACH = 2 / 3  # of each side; at longer lags the overlap is too small to trust
 SMOOTHING_SIGMA = 1.0
@@ -38,7 +38,7 @@ def ranked_peaks(autocorrelation: Autocorrelation) -> np.ndarray:
     order = np.lexsort((-heights, -radii))
     in_lower_half = (lags[:, 1] > 0) | ((lags[:, 1] == 0) & (lags[:, 0] > 0))
     order = order[in_lower_half[order]]
-    return lags[order] + _summit_offsets(values, x[order], y[order])
+    return lags[order] + summit_offsets(values, x[order], y[order])
 
 
 def dominance(points: np.ndarray, heights: np.ndarray) -> np.ndarray:
@@ -70,10 +70,3 @@ def _local_maxima(values: np.ndarray) -> np.ndarray:
     is_peak = values > cv2.dilate(values, _AROUND)
     is_peak[[0, -1]] = is_peak[:, [0, -1]] = False  # a slope that runs off the edge is no peak
     return is_peak
-
-
-def _summit_offsets(values: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """From each peak's pixel to the top of the parabolas through it and its neighbours."""
-    before = np.column_stack([values[y, x - 1], values[y - 1, x]]) - values[y, x, None]
-    after = np.column_stack([values[y, x + 1], values[y + 1, x]]) - values[y, x, None]
-    return (before - after) / (2 * (before + after))
