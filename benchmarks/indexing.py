@@ -19,15 +19,16 @@ SCENARIOS = {
         scenarios.workers,
         scenarios.scale,
         scenarios.inspect,
+        scenarios.nightly,
     )
 }
-OTHER_BENCHMARKS = ("nightly", "browsing", "draped")
+OTHER_BENCHMARKS = ("browsing", "draped")
 
 
 def main(argv: list[str]) -> None:
     options = _parse(argv)
     options.scratch.mkdir(parents=True, exist_ok=True)
-    bench = scenarios.Bench(options.scratch, options.size, options.folder, tuple(options.include))
+    bench = scenarios.Bench(options.scratch.absolute(), options.size, options.folder, tuple(options.include))
     print(f"Measured on {machine()}.\n")
     findings = []
     for name in options.scenarios or (["images"] if options.folder else SCENARIOS):
@@ -53,7 +54,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--size", type=float, default=1.0, help="scales counts, and the masters' pixels")
     parser.add_argument(
-        "--scratch", type=Path, default=scratch, help="keeps generated archives (3 GB in full)"
+        "--scratch", type=Path, default=scratch, help="keeps generated archives (6 GB in full)"
     )
     options = parser.parse_args(argv)
     if unknown := set(options.scenarios) - set(SCENARIOS):

@@ -18,6 +18,7 @@ from benchmarks import archives
 from benchmarks.baseline import measure_baseline
 from benchmarks.markdown import Finding, megabytes, milliseconds, print_table
 from benchmarks.measure import Run, run_command, run_index, warm_cluster
+from benchmarks.nightly import findings as nightly_findings
 
 PAPER_CONFIG = Path(__file__).parents[1] / "configs" / "paper.toml"
 ORDINARY_MEGAPIXELS = 0.9
@@ -185,6 +186,11 @@ def inspect(bench: Bench) -> Iterator[Finding]:
     image = next(archives.ordinary(bench.scratch, 1, ORDINARY_MEGAPIXELS).rglob("*.jpg"))
     _, median, _ = sorted(run_command("inspect", image).wall for _ in range(3))
     yield Finding("`inspect` on one image, whole command", "1.5 s", f"{median:.2f} s", median <= 1.5)
+
+
+def nightly(bench: Bench) -> Iterator[Finding]:
+    """nights with 0, 1 and 500 new files in 100,000, and the coordinator's memory with a million"""
+    return nightly_findings(bench.scratch, bench.size)
 
 
 @cache  # `workers` and `scale` have a run in common
