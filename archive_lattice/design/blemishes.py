@@ -96,13 +96,18 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
     on_cloth = is_seen[0]
     difference = cv2.subtract(looks[0], expected, mask=on_cloth.view(np.uint8), dtype=cv2.CV_32F)
     light = cv2.blur(difference, (SAMPLES // 3 | 1,) * 2) * _LIGHT_SHARE
-    departures = np.abs(cv2.transform(cv2.blur(difference, (3, 3)) - light, _OPPONENTS))
+    blurred = cv2.blur(difference, (3, 3)) - light
+    departures = np.abs(cv2.transform(blurred, _OPPONENTS))
     # Where the design itself changes quickly, so coarse a map cannot be exact.
     leeway = EDGE_LEEWAY * cv2.morphologyEx(expected, cv2.MORPH_GRADIENT, _AROUND).astype(np.float32)
     departures = np.maximum(departures - leeway, departures / 4)
     stained = _severity(cv2.transform(departures, _COLOUR), on_cloth)
     covered = _severity(departures[..., 3], on_cloth)
-    severity = STAIN_SEVERITY * np.maximum(stained, covered) + (1 - STAIN_SEVERITY) * stained * covered
+    # A deep stain dims the design too, but it darkens the cloth, where a label nearly always lightens it.
+    hidden = stained * covered * np.where(cv2.transform(blurred, _COLOUR) > 0, 1, STAIN_SEVERITY)
+    severity = STAIN_SEVERITY * np.maximum(stained, covered) + (1 - STAIN_SEVERITY) * hidden.astype(
+        np.float32
+    )
     # A margin, since the map is coarse and the edge of a label is as ugly as its middle.
     severity = cv2.dilate(np.where(on_cloth, severity, 1), _AROUND)
     return Blemishes(severity, cv2.transform(expected, _COLOUR), spacing, is_one_way=len(translations) == 1)

@@ -32,7 +32,8 @@ REBASINGS = _MATRICES[np.abs(np.linalg.det(_MATRICES)).round() == 1]
 CELL_TOLERANCE = 0.1  # by which slack cloth may change which sides of a cell are shortest
 UNRELATED_TEXTURES = 50.0  # the usual RMS difference between their values
 # Colours alone are weak evidence, but all there is for a scrap smaller than the repeat, or a wrong lattice.
-SAME_COLOURS = 0.4  # the distance they give at best, which a true colourway nearly always beats
+SAME_COLOURS = 0.4  # the distance they give at best
+SAME_COLOURS_OTHER_REPEAT = 0.55  # and where two repeats disagree; a true colourway nearly always beats it
 _ROWS_AT_ONCE = 2048  # keeps the rows in the processor's cache while they are floats
 
 
@@ -49,7 +50,8 @@ def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
         # A crop keeps its colours and something of its texture; a colourway must keep its texture closely.
         drawings = np.minimum(2 * colours + 0.3 * textures, 4 * textures + 0.05 * colours)
     drawings[rows["repeats"] != wanted["repeats"]] = np.inf
-    distances = np.minimum(drawings, SAME_COLOURS + (1 - SAME_COLOURS) * np.tanh(2 * colours))
+    at_best = np.where(rows["repeats"] & wanted["repeats"], SAME_COLOURS_OTHER_REPEAT, SAME_COLOURS)
+    distances = np.minimum(drawings, at_best + (1 - at_best) * np.tanh(2 * colours))
     return np.where(rows["version"] == wanted["version"], distances, 1)
 
 

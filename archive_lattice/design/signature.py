@@ -1,19 +1,29 @@
 """A design in 250 bytes that change little with its colourway, scale, rotation or crop.
 
 A repeat is known by the strengths of its texel's harmonics. They are counted in cycles a cell, so scale and
-rotation drop out; their phases are left out, and with them the crop; and the colours are first whitened,
-which undoes most of a change of inks. An image with no repeat is known by its texture and colours.
+rotation drop out; their phases are left out, and with them the crop; and the colours are first whitened
+and evened, which undoes most of a change of inks.
+
+An image with no repeat is known by its texture and colours.
 """
 
 import cv2
 import numpy as np
+from scipy import fft
 
 from archive_lattice.design.colours import lab_of
-from archive_lattice.design.distances import HARMONICS, SIGNATURE, SIGNATURE_VERSION, TEXTURE_VALUES
+from archive_lattice.design.distances import (
+    HARMONICS,
+    HIGHEST_HARMONIC,
+    SIGNATURE,
+    SIGNATURE_VERSION,
+    TEXTURE_VALUES,
+)
 from archive_lattice.design.swatch import Swatch
-from archive_lattice.design.texel import Texel
+from archive_lattice.design.texel import SIDE, Texel
 
 FAINTEST_INK = 0.03  # of the main colour axis's variance; whitening lifts nothing fainter
+COVERAGE_WEIGHT = 1.5  # of where ink lies against which ink it is, since colourways keep only the first
 TEXTURE_SIDE = 192  # pixels; texture is measured at a half and a quarter of this
 
 # The colour histogram's bins in L/2, a and b. They crowd round grey, as the colours of cloth do.
@@ -27,9 +37,7 @@ def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
     longer = t1 / t2 if is_swapped else t2 / t1
     harmonics = HARMONICS * (1, -1 if longer.real < 0 else 1)
     h, k = (harmonics[:, ::-1] if is_swapped else harmonics).T
-    strengths = _beyond_trend(
-        _whitened_amplitudes(texel.spectrum[:, k, h], texel.cycles[k, h]), texel.cycles[k, h]
-    )
+    strengths = _beyond_trend(_amplitudes(texel)[k, h], texel.cycles[k, h])
     return _packed(True, (abs(longer.real), abs(longer.imag)), _quantised(strengths), samples)
 
 
@@ -47,11 +55,15 @@ def _quantised(values: np.ndarray) -> np.ndarray:
     return np.round(127 * values / max(np.abs(values).max(), 1e-6)).astype(np.int8)
 
 
-def _whitened_amplitudes(waves: np.ndarray, cycles: np.ndarray) -> np.ndarray:
-    """The size of each column of `waves` (channel, n), with every axis of colour given a like say."""
-    variances, axes = np.linalg.eigh((waves * cycles @ waves.conj().T).real)
-    whitened = (axes / np.sqrt(variances + FAINTEST_INK * variances[-1] + 1e-3)).T @ waves
-    return np.sqrt((np.abs(whitened) ** 2).sum(axis=0))
+def _amplitudes(texel: Texel) -> np.ndarray:
+    """The strength of each frequency in where the ink lies and which ink it is, however bold or faint."""
+    # The colour axes come from the motifs' outlines: the broadest waves hold stains, and the finest noise.
+    waves = (texel.spectrum * np.sqrt(texel.cycles) * (texel.cycles < HIGHEST_HARMONIC)).reshape(3, -1)
+    variances, axes = np.linalg.eigh((waves @ waves.conj().T).real)
+    whitened = (axes / np.sqrt(variances + FAINTEST_INK * variances[-1] + 1e-3)).T @ texel.inks.reshape(3, -1)
+    boldness = np.linalg.norm(whitened, axis=0)
+    planes = np.vstack([whitened, COVERAGE_WEIGHT * boldness]) / np.hypot(boldness, boldness.mean() + 1e-12)
+    return np.linalg.norm(fft.fft2(planes.reshape(4, SIDE, SIDE)), axis=0)
 
 
 def _beyond_trend(amplitudes: np.ndarray, cycles: np.ndarray) -> np.ndarray:

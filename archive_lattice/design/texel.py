@@ -40,11 +40,15 @@ class Texel:
         waves = np.linalg.inv(self.lattice.basis).T @ (1, 1j) * np.sqrt(self.lattice.area)
         return np.abs(FREQUENCIES[..., 0] * waves[0] + FREQUENCIES[..., 1] * waves[1]).astype(np.float32)
 
+    @cached_property
+    def inks(self) -> np.ndarray:
+        """How the planes differ from the ground, taken to be their median colour."""
+        return self.planes - np.sort(self.planes.reshape(3, -1))[:, SIDE**2 // 2, None, None]
+
     @property
     def motif(self) -> np.ndarray:
         """A point at the centre of the main motif: the largest mass of colour unlike the ground."""
-        ground = np.sort(self.planes.reshape(3, -1))[:, SIDE**2 // 2, None, None]
-        ink = np.abs(self.planes - ground).sum(axis=0)
+        ink = np.abs(self.inks).sum(axis=0)
         mass = fft.ifft2(fft.fft2(ink) * np.exp(-2 * (np.pi * MOTIF_RADIUS * self.cycles) ** 2)).real
         j, i = divmod(mass.argmax(), SIDE)
         return self.origin + np.array([i, j]) / SIDE @ self.lattice.basis

@@ -1,0 +1,49 @@
+import pytest
+from PIL import Image
+
+from archive_lattice import synthetic
+from archive_lattice.cli.tile import tile
+from archive_lattice.design.tile import NoWholeRepeat
+from archive_lattice.errors import UsageError
+
+
+@pytest.fixture
+def scan(tmp_path):
+    Image.fromarray(synthetic.pattern(240, 240, synthetic.half_drop(40, 60))).save(
+        tmp_path / "scan.png", dpi=(300, 300)
+    )
+    return tmp_path / "scan.png"
+
+
+def test_the_command_writes_a_tile_and_its_preview(cli, scan, tmp_path):
+    done = cli("tile", scan, tmp_path / "new" / "tile.png", "--ppi", 100)
+    assert done.returncode == 0, done.stderr
+    assert "half-drop, repeat 40 × 60 px (1.0 × 1.5 cm)" in done.stdout
+    with Image.open(tmp_path / "new/tile.png") as made, Image.open(tmp_path / "new/tile-preview.png") as laid:
+        assert (made.size, laid.size, round(made.info["dpi"][0])) == ((80, 60), (240, 180), 100)
+
+
+def test_embedded_dpi_is_a_scale_only_if_trusted(scan, tmp_path, capsys):
+    tile(scan, tmp_path / "tile.png")
+    assert "not known" in capsys.readouterr().out
+    (tmp_path / "scans.toml").write_text("[scale]\ntrust_dpi = true\n")
+    tile(scan, tmp_path / "tile.png", config=tmp_path / "scans.toml")
+    assert "(0.3 × 0.5 cm)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["scan.png", "link.png", "master.png", "other.png", "tile.tif"])
+def test_no_master_is_overwritten(scan, tmp_path, name):
+    (tmp_path / "link.png").symlink_to(scan)
+    for master in ("master.png", "other-preview.png"):
+        (tmp_path / master).write_bytes(scan.read_bytes())
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    with pytest.raises(UsageError):
+        tile(scan, tmp_path / name)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_an_image_with_no_repeat_writes_nothing(tmp_path):
+    Image.fromarray(synthetic.painting(200, 200)).save(tmp_path / "painting.png")
+    with pytest.raises(NoWholeRepeat, match="no repeat is in view"):
+        tile(tmp_path / "painting.png", tmp_path / "tile.png")
+    assert not (tmp_path / "tile.png").exists()

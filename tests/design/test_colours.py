@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from archive_lattice import synthetic
+from archive_lattice.design.colours import LIKE_COLOUR, colour_distances, lab_of, rgb_of
+
+CREAM, MADDER, INDIGO = "#efe6d0", "#a3282c", "#23305e"
+
+
+def bands(*inks_and_widths):
+    row = np.concatenate([np.repeat(rgb_of([ink]), width, axis=0) for ink, width in inks_and_widths])
+    return np.tile(row, (210, 7, 1))
+
+
+def test_inks_and_shares_are_recovered(describe):
+    _, design = describe(synthetic.noisy(bands((CREAM, 24), (MADDER, 12), (INDIGO, 4))), period=(40, 0))
+    hexes, shares = zip(*design.colours, strict=True)
+    assert rgb_of(hexes).astype(int) == pytest.approx(rgb_of([CREAM, MADDER, INDIGO]), abs=4)
+    assert shares == pytest.approx((0.6, 0.3, 0.1), abs=0.025)
+    assert design.ground_colour == hexes[0]
+
+
+def test_tone_on_tone_is_two_colours_and_plain_cloth_one(describe):
+    assert len(describe(bands(("#4a6038", 30), ("#6c8452", 10)))[1].colours) == 2
+    assert len(describe(synthetic.noisy(synthetic.plain(200, 200)))[1].colours) == 1
+
+
+def test_a_label_is_not_among_the_colours(describe):
+    pixels = synthetic.pattern(400, 400, synthetic.straight(50, 50))
+    pixels[160:240, 130:270] = green = rgb_of(["#00ff00"])[0]
+    _, design = describe(pixels, synthetic.straight(50, 50))
+    assert colour_distances(green, rgb_of(colour.hex for colour in design.colours)).min() > LIKE_COLOUR
+
+
+def test_lab_agrees_with_scikit_image():
+    from skimage.color import rgb2lab
+
+    rgb = np.random.default_rng(0).integers(0, 256, (50, 3), np.uint8)
+    assert lab_of(rgb) == pytest.approx((rgb2lab(rgb) + np.array([16, 0, 0])) * (0.5, 1, 1), abs=0.05)
+
+
+def test_like_colours_are_near_and_others_far():
+    distances = colour_distances(rgb_of([MADDER])[0], rgb_of([MADDER, "#b83a38", INDIGO, CREAM, "#666666"]))
+    assert (distances < LIKE_COLOUR).tolist() == [True, True, False, False, False]
