@@ -37,7 +37,7 @@ def find_deformation(pixels: np.ndarray, flat: Verdict) -> Deformation | None:
     pieces = track_cloth(pixels, find_seeds(pixels))
     if not pieces or (flat.kind != "irregular" and len(pieces) == 1 and _bend(pieces[0]) < FLAT_BEND):
         return None
-    judgement = judge(pixels, pieces[0], flat)
+    judgement = judge(pixels, pieces, flat)
     if judgement is None or judgement.verdict.hypotheses[0].bic >= (flat.bic_regular or np.inf):
         return None
     mesh = lay_mesh(pieces, judgement.cell, pixels.shape[1], pixels.shape[0])

@@ -10,14 +10,8 @@ import cv2
 import numpy as np
 
 from archive_lattice.deformed.mesh import Mesh, strain, texel_bases, texel_corners
-from archive_lattice.deformed.spline import extended, interpolate
+from archive_lattice.deformed.spline import Warp
 from archive_lattice.lattice.geometry import Lattice
-
-MARGIN = 3
-"""Rings of nodes added round a mesh, so that it can be interpolated to a texel beyond its edge."""
-
-SAMPLES_PER_TEXEL = 8
-"""Along each side. Between these the warp is as good as straight."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +58,7 @@ def window_map(mesh: Mesh, size: int, *, repeats: float = 1.5) -> np.ndarray:
 
 def sample(pixels: np.ndarray, sampling_map: np.ndarray) -> np.ndarray:
     """What a sampling map shows of `pixels`."""
-    return cv2.remap(pixels, sampling_map, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore
+    return cv2.remap(pixels, sampling_map, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _best_texel(grid: np.ndarray, cell: Lattice) -> np.ndarray:
@@ -77,10 +71,6 @@ def _best_texel(grid: np.ndarray, cell: Lattice) -> np.ndarray:
 def _sampling_map(
     grid: np.ndarray, lattice: Lattice, origin: np.ndarray, width: int, height: int
 ) -> np.ndarray:
-    step = max(1, int(min(lattice.lengths) / SAMPLES_PER_TEXEL))
-    # One spare sample on each side, since resizing holds its outermost half-step constant.
-    xs, ys = ((np.arange(-1, side // step + 2) + 0.5) * step - 0.5 for side in (width, height))
-    coordinates = lattice.coordinates(np.stack(np.meshgrid(xs, ys), axis=-1) - origin)
-    coarse = interpolate(extended(grid, MARGIN), coordinates + MARGIN)
-    fine = cv2.resize(np.nan_to_num(coarse, nan=-1).astype(np.float32), None, fx=step, fy=step)
-    return np.ascontiguousarray(fine[step : step + height, step : step + width])
+    inverse = np.linalg.inv(lattice.basis.T)
+    points = Warp(grid).over(np.column_stack([inverse, -inverse @ origin]), width, height)
+    return cv2.patchNaNs(points, -1)

@@ -16,7 +16,7 @@ MIN_LIKENESS = 0.3
 FIRST_LIKENESS = 0.7
 """Taken as typical until there are nodes that the template was not cut from."""
 
-SURPRISE_COST = 1.0
+SURPRISE_COST = 2.0
 """Likeness forfeited per squared step from the prediction, so that growth stops at a seam."""
 
 MAX_STRETCH = 3.0

@@ -16,6 +16,9 @@ from archive_lattice.lattice.view import SIDE
 NODE_PRECISION = 1 / STEP
 """In steps: how closely a node must be stated for its patch to match."""
 
+MIN_SHARE = 0.08
+"""Of the picture. A repeat on less is a detail of it, like a tiled floor in a painting."""
+
 MAX_DENOMINATOR = 6
 RATIO_TOLERANCE = 0.06
 """The judged cell is the tracked one times fractions with such a denominator, to within this."""
@@ -30,17 +33,30 @@ class Judgement:
     """The best lattice's t1 and t2, as rows, in steps between tracked nodes."""
 
 
-def judge(pixels: np.ndarray, piece: Piece, flat: Verdict) -> Judgement | None:
-    """None unless the piece, flattened, is regular with a cell that the mesh can be fitted to."""
+def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement | None:
+    """None unless the cloth, flattened, is regular with a cell that the mesh can be fitted to.
+
+    The first piece stands for them all. `flat` is the verdict on the image as it is.
+    """
+    piece = pieces[0]
+    share = min(1.0, sum(each.area for each in pieces) / (flat.cloth.width * flat.cloth.height))
+    if share < MIN_SHARE:
+        return None
     flattened = flatten(pixels, Mesh.from_grids([piece.grid]))
     tracked = Lattice.of(flattened.lattice.basis * piece.division[:, None])
     verdict = estimate(flattened.pixels, mask=flattened.mask, hints=[tracked])
-    cost = mesh_cost(piece)
+    # A BIC is that of a whole view, whatever it shows. Nodes finer than its patches cannot flatter it more.
+    nodes_in_view = min(sum(np.count_nonzero(each.likeness) for each in pieces) / share, (SIDE / STEP) ** 2)
+    mesh_cost = node_cost(piece) * nodes_in_view
+
+    def for_image(bic: float) -> float:
+        return share * (bic + mesh_cost) + (1 - share) * flat.bic_irregular
+
     verdict = replace(
         verdict,
-        hypotheses=tuple(replace(hypothesis, bic=hypothesis.bic + cost) for hypothesis in verdict.hypotheses),
+        hypotheses=tuple(replace(each, bic=for_image(each.bic)) for each in verdict.hypotheses),
         # A model without a lattice may use the mesh and pay for it, or take the image as it is.
-        bic_irregular=min(verdict.bic_irregular + cost, flat.bic_irregular),
+        bic_irregular=min(for_image(verdict.bic_irregular), flat.bic_irregular),
     )
     if not verdict.is_regular:
         return None
@@ -48,17 +64,15 @@ def judge(pixels: np.ndarray, piece: Piece, flat: Verdict) -> Judgement | None:
     return None if ratios is None else Judgement(verdict, ratios * piece.division)
 
 
-def mesh_cost(piece: Piece) -> float:
-    """The nats needed to state each node, given its neighbours.
+def node_cost(piece: Piece) -> float:
+    """The mean nats needed to state a node, given its neighbours.
 
     Nodes that are free to move make any texture look a little regular. But they must jump about to do it,
     which costs more than it saves, while real folds are smooth and cheap.
     """
     steps = Mesh.from_grids([piece.grid]).cell.coordinates(piece.grid)
     bends = np.concatenate([np.diff(steps, 2, axis=axis).reshape(-1, 2) for axis in (0, 1)]) / 2
-    per_node = np.nanmean(np.log1p((bends**2).sum(axis=1) / NODE_PRECISION**2))
-    # The BIC counts the pixels of a reduced view, and nodes finer than that cannot flatter it further.
-    return float(per_node * min(np.count_nonzero(piece.likeness), (SIDE / STEP) ** 2))
+    return float(np.nanmean(np.log1p((bends**2).sum(axis=1) / NODE_PRECISION**2)))
 
 
 def as_fractions(ratios: np.ndarray) -> np.ndarray | None:

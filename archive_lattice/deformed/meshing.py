@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from archive_lattice.deformed.mesh import Mesh, texel_corners
-from archive_lattice.deformed.spline import extended, interpolate
+from archive_lattice.deformed.spline import Warp
 from archive_lattice.deformed.tracking import Piece
 
 ORIGINS = np.mgrid[0 : 1 : 1 / 6, 0 : 1 : 1 / 6].reshape(2, -1).T
@@ -23,10 +23,10 @@ def lay_mesh(pieces: list[Piece], cell: np.ndarray, width: int, height: int) -> 
     origin = max(ORIGINS @ cell, key=lambda o: _whole_texels(_on_cloth(pieces[0], sites[0] + o)).sum())
     grids = []
     for piece, coordinates in zip(pieces, sites, strict=True):
-        grid = np.full(coordinates.shape, np.nan)
-        is_node = _on_cloth(piece, coordinates + origin)
-        grid[is_node] = interpolate(extended(piece.grid, 2), coordinates[is_node] + origin + 2)
-        is_whole = _whole_texels(((grid > -0.5) & (grid < [width - 0.5, height - 0.5])).all(axis=2))
+        grid = Warp(piece.grid).at(coordinates + origin)
+        grid[~_on_cloth(piece, coordinates + origin)] = np.nan
+        x, y = grid[..., 0], grid[..., 1]
+        is_whole = _whole_texels((x >= 0) & (x <= width - 1) & (y >= 0) & (y <= height - 1))
         grid[~texel_corners(np.pad(is_whole, 1)).any(axis=2)] = np.nan
         if is_whole.any():
             grids.append(grid)
@@ -42,9 +42,9 @@ def _sites(piece: Piece, cell: np.ndarray) -> np.ndarray:
 
 def _on_cloth(piece: Piece, coordinates: np.ndarray) -> np.ndarray:
     points = np.ascontiguousarray(coordinates, np.float32)
-    likeness = cv2.remap(piece.likeness.astype(np.float32), points, None, cv2.INTER_LINEAR)  # type: ignore
+    likeness = cv2.remap(piece.likeness.astype(np.float32), points, None, cv2.INTER_LINEAR)
     return likeness > ON_CLOTH * piece.typical_likeness
 
 
 def _whole_texels(is_node: np.ndarray) -> np.ndarray:
-    return texel_corners(is_node).all(axis=2)
+    return is_node[:-1, :-1] & is_node[:-1, 1:] & is_node[1:, :-1] & is_node[1:, 1:]

@@ -31,18 +31,21 @@ def find_seeds(pixels: np.ndarray) -> list[Seed]:
     if min(width, height) * medium < MIN_SIDE:
         return []
     small = shrink(pixels, round(width * medium), round(height * medium))
-    seeds = [
-        seed.scaled(width / small.shape[1], height / small.shape[0])
+    factors = width / small.shape[1], height / small.shape[0]
+    by_scale = [
+        [seed.scaled(*factors) for seed in propose_seeds(detail(small, scale), limit=SEEDS_PER_SCALE)]
         for scale in (1, COARSE / MEDIUM)
-        for seed in propose_seeds(detail(small, scale), limit=SEEDS_PER_SCALE)
     ]
-    if _most_votes(seeds) < HINT_VOTES:
+    if _most_votes(by_scale) < HINT_VOTES:
         return []
-    seeds += propose_seeds(detail(pixels, min(1.5, FINE / side)), limit=SEEDS_PER_SCALE)
-    if _most_votes(seeds) < ENOUGH_VOTES:
+    by_scale.append(propose_seeds(detail(pixels, min(1.5, FINE / side)), limit=SEEDS_PER_SCALE))
+    if _most_votes(by_scale) < ENOUGH_VOTES:
         return []
-    return sorted(seeds, key=lambda seed: -seed.votes / seed.scale**COARSE_PREFERENCE)
+    # Each scale's best comes before any second: one scale may see only aliases, or only the weave.
+    ranked = [(rank, seed) for seeds in by_scale for rank, seed in enumerate(seeds)]
+    ranked.sort(key=lambda pair: (pair[0] > 0, -pair[1].votes / pair[1].scale ** COARSE_PREFERENCE))
+    return [seed for _, seed in ranked]
 
 
-def _most_votes(seeds: list[Seed]) -> float:
-    return max((seed.votes for seed in seeds), default=0.0)
+def _most_votes(by_scale: list[list[Seed]]) -> float:
+    return max((seeds[0].votes for seeds in by_scale if seeds), default=0.0)

@@ -6,12 +6,18 @@ keeps the cost linear and stops one fold from bending the far side of the cloth.
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 REACH = 2
 """Nodes on each side that a local spline passes through."""
 
 _OFFSETS = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1).T[:, ::-1]
 _ABSENT = 1e7  # a regulariser so large that the spline ignores the node
+
+_RINGS = 3  # interpolating within a step takes two nodes on each side
+_SUBSTEPS = 8  # between which the warp is as good as straight
+_CUBIC = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
+_CATMULL_ROM = (np.vander(np.arange(_SUBSTEPS) / _SUBSTEPS, 4, increasing=True) @ _CUBIC).T.astype(np.float32)
 
 
 def terms(points: np.ndarray) -> np.ndarray:
@@ -40,7 +46,7 @@ def local_splines(grid: np.ndarray, nodes: np.ndarray, at: np.ndarray, *, stiffn
     targets[:, neighbours] = np.where(is_known, points - centres[:, None], 0)
     weights = np.linalg.solve(systems, targets)
     weights[:, len(_OFFSETS)] += centres
-    return at @ weights.astype(at.dtype)
+    return np.moveaxis(weights.transpose(2, 0, 1).astype(at.dtype, order="C") @ at.T, 0, 2)
 
 
 def extended(grid: np.ndarray, rings: int) -> np.ndarray:
@@ -55,16 +61,26 @@ def extended(grid: np.ndarray, rings: int) -> np.ndarray:
     return grid
 
 
-def interpolate(grid: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
-    """Catmull-Rom interpolation of `grid[j, i]` at (i, j) on the last axis; NaN next to a missing node."""
-    padded = np.pad(grid, ((3, 3), (3, 3), (0, 0)), constant_values=np.nan)
-    inside = np.clip(coordinates, -2, np.array(grid.shape[1::-1])) + 3
-    corners = inside.astype(int)
-    powers = (inside - corners)[..., None] ** np.arange(4)
-    weights = powers @ np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
-    taps = corners[..., None] + np.arange(-1, 3)
-    points = padded[taps[..., 1, :, None], taps[..., 0, None, :]]
-    return np.einsum("...j,...i,...jic->...c", weights[..., 1, :], weights[..., 0, :], points)
+class Warp:
+    """A smooth map from (i, j) to the image that passes through a grid's nodes, and goes a step beyond."""
+
+    def __init__(self, grid: np.ndarray) -> None:
+        dense = extended(grid, _RINGS).astype(np.float32)
+        for _ in "ij":
+            between = sliding_window_view(dense, 4, axis=0) @ _CATMULL_ROM
+            dense = between.transpose(1, 0, 3, 2).reshape(dense.shape[1], -1, 2)
+        self._dense = np.ascontiguousarray(dense)
+
+    def at(self, coordinates: np.ndarray) -> np.ndarray:
+        """The points for an array (rows, columns, 2) of (i, j); NaN far from any node."""
+        places = np.ascontiguousarray((coordinates + _RINGS - 1) * _SUBSTEPS, np.float32)
+        return cv2.remap(self._dense, places, None, cv2.INTER_LINEAR, borderValue=(np.nan,) * 2)
+
+    def over(self, to_coordinates: np.ndarray, width: int, height: int) -> np.ndarray:
+        """`at` for each pixel of an image, whose (i, j) are `to_coordinates` (2, 3) times (x, y, 1)."""
+        to_places = (to_coordinates + np.array([0, 0, _RINGS - 1])) * _SUBSTEPS
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(self._dense, to_places, (width, height), flags=flags, borderValue=(np.nan,) * 2)
 
 
 def without_ripple(grid: np.ndarray, period: np.ndarray) -> np.ndarray:
@@ -73,8 +89,8 @@ def without_ripple(grid: np.ndarray, period: np.ndarray) -> np.ndarray:
     A template cut from a fold keeps that fold, and tracking then draws it into every texel.
     """
     # Boxes one period wide and centred on a node, which takes half weights at the ends of an even one.
-    boxes = [np.ones(n) / n if n % 2 else np.convolve(np.ones(n) / n, [0.5, 0.5]) for n in period]
-    smooth = cv2.sepFilter2D(grid, -1, *boxes, borderType=cv2.BORDER_CONSTANT)
+    across, down = [np.ones(n) / n if n % 2 else np.convolve(np.ones(n) / n, [0.5, 0.5]) for n in period]
+    smooth = cv2.sepFilter2D(grid, -1, across, down, borderType=cv2.BORDER_CONSTANT)
     filled = extended(grid, 1)
     steps = np.stack([filled[1:-1, 2:] - filled[1:-1, :-2], filled[2:, 1:-1] - filled[:-2, 1:-1]], axis=2) / 2
     is_inner = np.isfinite(smooth[..., 0]) & (np.linalg.det(np.nan_to_num(steps)) != 0)

@@ -42,8 +42,8 @@ def patch_maps(grid: np.ndarray, nodes: np.ndarray) -> np.ndarray:
 def sample_patches(planes: np.ndarray, maps: np.ndarray) -> np.ndarray:
     """(node, y, x, channel), with zeros outside `planes`."""
     # remap refuses more than 32,767 rows, so a patch is one row.
-    rows = maps.reshape(len(maps), -1, 2).astype(np.float32, copy=False)
-    return cv2.remap(planes, rows, None, cv2.INTER_LINEAR).reshape(*maps.shape[:-1], -1)  # type: ignore
+    x, y = (maps[..., axis].reshape(len(maps), -1).astype(np.float32, copy=False) for axis in (0, 1))
+    return cv2.remap(planes, x, y, cv2.INTER_LINEAR).reshape(*maps.shape[:-1], -1)
 
 
 class Template:

@@ -24,17 +24,17 @@ MAX_DIVISION = 4
 MAX_NODES = 2500
 """If two nodes to a texel's side would make more than this in the image, one is used."""
 
-MAX_RIVALS = 3
+MAX_RIVALS = 4
 RIVAL_VOTES = 0.3
 """The share of the first seed's votes that another needs to be tried."""
 
 WEAVE_AREA = 1 / 16
-"""A cell this much smaller than one that holds in the same place is the weave under the design."""
+"""A cell this much smaller than one that holds in the same place is its weave, unless it has more votes."""
 
 MIN_TEXELS = 4
 """Cloth smaller than this is no evidence of a repeat."""
 
-PART_SEEDS = 8
+PART_SEEDS = 12
 PART_LIKENESS = 0.7
 """How well a further part must match the template, against the first part."""
 
@@ -77,8 +77,11 @@ class Piece:
         unexplained = (1 - self.typical_likeness**2) * self.texel_count / (self.texel_count - 1)
         return -float(np.sqrt(self.area) * np.log(unexplained))
 
-    def explains(self, seed: Seed) -> bool:
-        """Whether the seed lies on this cloth and proposes its cell or its weave."""
+    def explains(self, seed: Seed, *, votes: float) -> bool:
+        """Whether the seed lies on this cloth and proposes its cell or its weave.
+
+        `votes` are those of the seed that the cloth was tracked from.
+        """
         quads = self.quads
         distances = np.hypot(*(quads.mean(axis=1) - seed.point).T)
         cell = (
@@ -88,7 +91,8 @@ class Piece:
         multiples = seed.basis @ np.linalg.pinv(cell)
         area = abs(np.linalg.det(multiples))
         is_same = np.abs(multiples - multiples.round()).max() < 1.5 * TOLERANCE and 0.6 < area < 1.5
-        return bool((is_same or area < WEAVE_AREA) and distances.min() < np.hypot(*cell.T).max())
+        is_weave = area < WEAVE_AREA and seed.votes < votes
+        return bool((is_same or is_weave) and distances.min() < np.hypot(*cell.T).max())
 
 
 def track_cloth(pixels: np.ndarray, seeds: list[Seed]) -> list[Piece]:
@@ -100,7 +104,7 @@ def track_cloth(pixels: np.ndarray, seeds: list[Seed]) -> list[Piece]:
         trackers.append(_Tracker(pixels, pending.pop(0)))
         if piece := trackers[-1].first_piece():
             found.append((piece, trackers[-1]))
-            pending = [seed for seed in pending if not piece.explains(seed)]
+            pending = [seed for seed in pending if not piece.explains(seed, votes=trackers[-1].seed.votes)]
     if not found:
         return []
     first, tracker = max(found, key=lambda pair: pair[0].merit)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import RBFInterpolator
 
-from archive_lattice.deformed.spline import extended, interpolate, local_splines, terms, without_ripple
+from archive_lattice.deformed.spline import Warp, extended, local_splines, terms, without_ripple
 
 BASIS = np.array([[20.0, 3.0], [-4.0, 18.0]])
 
@@ -34,9 +34,10 @@ def test_interpolation_follows_a_curve_and_stops_at_the_edge():
     def curve(points):
         return points @ BASIS + 0.5 * points[..., ::-1] ** 2
 
-    points = np.array([[1.5, 2.25], [3.9, 1.0]])
-    assert interpolate(curve(coordinates(6, 6)), points) == pytest.approx(curve(points))
-    assert np.isnan(interpolate(curve(coordinates(6, 6)), np.array([[-9.0, 2.0], [2.0, 40.0]]))).all()
+    warp = Warp(curve(coordinates(7, 6)))
+    points = np.array([[[1.5, 2.25], [3.9, 1.0]]])
+    assert warp.at(points) == pytest.approx(curve(points), abs=0.05)
+    assert np.isnan(warp.at(np.array([[[-9.0, 2.0], [2.0, 40.0]]]))).all()
 
 
 def test_a_warp_that_recurs_in_every_texel_is_removed():

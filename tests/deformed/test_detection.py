@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from archive_lattice import synthetic
+from archive_lattice.deformed import detection, find_deformation
+from archive_lattice.lattice.estimate import estimate
+from archive_lattice.lattice.geometry import Lattice
+
+
+def deformation_of(pixels):
+    return find_deformation(pixels, estimate(pixels))
+
+
+@pytest.mark.parametrize(
+    ("basis", "style", "seed"),
+    [
+        (synthetic.straight(52, 60), "floral", 1),
+        (synthetic.half_drop(48, 70), "floral", 2),
+        (synthetic.rotated(synthetic.straight(36, 36), 25), "geometric", 3),
+        (synthetic.straight(14, 16), "geometric", 2),
+    ],
+)
+def test_draped_cloth_gets_a_mesh_of_true_texels(basis, style, seed, true_share):
+    pixels, coordinates = synthetic.draped(
+        synthetic.textile(basis, style=style, seed=seed), 460, 420, seed=seed
+    )
+
+    found = deformation_of(pixels)
+
+    assert true_share(found.mesh.texels, coordinates) > 0.97
+    assert found.mesh.coverage(460, 420) > 0.6
+    assert found.mesh.distortion > 0.03
+    assert found.verdict.kind == "deformed"
+    assert found.verdict.bic_ratio > 1
+    assert found.verdict.lattice == found.verdict.hypotheses[0].lattice == found.mesh.cell.reduced()
+    assert found.verdict.lattice.matches(Lattice.of(basis), tolerance=0.2)
+
+
+def test_the_flattened_cloth_is_rigid(drape):
+    flattened = deformation_of(drape[0]).flattened
+    verdict = estimate(flattened.pixels, mask=flattened.mask)
+    assert verdict.lattice.matches(flattened.lattice, tolerance=0.02)
+
+
+def test_a_background_and_an_occlusion_are_left_out(drape, true_share):
+    pixels, coordinates = drape
+    rows, columns = np.indices(pixels.shape[:2])
+    radius = np.hypot(columns - 230, rows - 210)
+    is_cloth = (radius < 215) & (np.hypot(columns - 300, rows - 200) > 45)
+
+    mesh = deformation_of(np.where(is_cloth[..., None], pixels, synthetic.scattered(460, 420))).mesh
+
+    assert true_share(mesh.texels, coordinates) == 1
+    assert len(mesh.texels) >= 20
+    assert np.hypot(mesh.x - 230, mesh.y - 210).max() < 222
+    assert np.hypot(mesh.x - 300, mesh.y - 200).min() > 35
+
+
+def test_panels_cut_at_different_angles_are_parts_with_the_same_texel(drape):
+    pixels, coordinates = drape
+    seam = np.full((420, 30, 3), 255, np.uint8)
+    garment = np.hstack([pixels, seam, np.rot90(pixels)[:420, :300]])
+    coordinates = np.hstack([coordinates, np.zeros((420, 30, 2)), np.rot90(coordinates)[:420, :300]])
+
+    mesh = deformation_of(garment).mesh
+
+    assert set(mesh.part[mesh.x < 460]) == {0}
+    assert set(mesh.part[mesh.x > 490]) == {1}
+    places = coordinates[mesh.y.round().astype(int), mesh.x.round().astype(int)]
+    assert np.abs(np.exp(2j * np.pi * places).mean(axis=0)).min() > 0.9
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_flat_and_slack_swatches_and_stripes_keep_their_verdict_even_past_the_gate(seed, monkeypatch):
+    monkeypatch.setattr(detection, "RIGID_FIT", 2)
+    cloth = synthetic.textile(synthetic.straight(60, 70), seed=seed)
+    assert deformation_of(synthetic.pattern(seed=seed)) is None
+    assert deformation_of(synthetic.slack(cloth, 384, 384, seed=seed)[0]) is None
+    assert deformation_of(synthetic.noisy(synthetic.stripes(seed=seed))) is None
+
+
+def test_a_flat_swatch_is_not_searched(monkeypatch):
+    monkeypatch.setattr(detection, "find_seeds", lambda pixels: pytest.fail("searched"))
+    assert deformation_of(synthetic.pattern()) is None

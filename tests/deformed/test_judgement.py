@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from archive_lattice.deformed import growth
+from archive_lattice.deformed.judgement import as_fractions, judge, node_cost
+from archive_lattice.deformed.meshing import lay_mesh
+from archive_lattice.deformed.search import find_seeds
+from archive_lattice.deformed.seeds import Seed
+from archive_lattice.deformed.tracking import Piece, track_cloth
+from archive_lattice.lattice.estimate import estimate
+
+
+def corrected_texels(pixels, pieces):
+    judgement = judge(pixels, pieces, estimate(pixels))
+    return lay_mesh(pieces, judgement.cell, *pixels.shape[1::-1]).texels
+
+
+def test_a_cell_that_is_a_multiple_is_divided(drape, true_share):
+    pixels, coordinates = drape
+    seed = find_seeds(pixels)[0]
+    pieces = track_cloth(pixels, [replace(seed, basis=np.array([[1, 1], [1, -1]]) @ seed.basis)])
+    assert true_share(corrected_texels(pixels, pieces), coordinates) > 0.95
+
+
+def test_a_cell_that_is_a_fraction_is_multiplied(drape, true_share):
+    pixels, coordinates = drape
+    (piece,) = track_cloth(pixels, find_seeds(pixels))
+    halved = replace(piece, division=piece.division / [2, 1])
+    assert true_share(corrected_texels(pixels, [halved]), coordinates) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mesh_forced_on_an_irregular_texture_is_rejected(seed, monkeypatch):
+    monkeypatch.setattr(growth, "BARS", (0.1, 0))
+    monkeypatch.setattr(growth, "MIN_LIKENESS", 0.01)
+    monkeypatch.setattr(growth, "SURPRISE_COST", 0)
+    noise = cv2.GaussianBlur(np.random.default_rng(seed).normal(0, 1, (130, 130)), (0, 0), 5)
+    pixels = cv2.cvtColor(np.uint8(np.clip(128 + 50 * noise / noise.std(), 0, 255)), cv2.COLOR_GRAY2RGB)
+    pieces = track_cloth(pixels, [Seed(np.array([65.0, 65.0]), 24 * np.eye(2), votes=1, scale=1)])
+    assert pieces[0].area > 0.1 * 130**2
+    assert judge(pixels, pieces, estimate(pixels)) is None
+
+
+def test_a_ragged_node_costs_more_than_a_fold():
+    rigid = np.mgrid[:15, :15].T * 20.0
+    folded = rigid + 8 * np.sin(rigid[..., ::-1] / 50)
+    ragged = rigid + np.random.default_rng(0).normal(0, 3, rigid.shape)
+    costs = [node_cost(Piece(grid, np.ones((15, 15)), np.array([2, 2]))) for grid in (rigid, folded, ragged)]
+    assert costs[0] == pytest.approx(0)
+    assert 0 < 20 * costs[1] < costs[2]
+
+
+def test_ratios_snap_to_the_simplest_fractions():
+    assert as_fractions(np.array([[0.51, 0.49], [0.01, 0.99]])).tolist() == [[0.5, 0.5], [0, 1]]
+    assert as_fractions(np.array([[2.04, 0.02], [-0.03, 1.0]])).tolist() == [[2, 0], [0, 1]]
+    assert as_fractions(np.array([[1.0, 0.0], [0.0, 0.01]])) is None

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from archive_lattice import synthetic
+from archive_lattice.deformed.search import find_seeds
+from archive_lattice.lattice.geometry import Lattice
+
+
+@pytest.mark.parametrize("cell", [14, 45, 110])
+def test_a_leading_seed_is_the_cell_at_any_scale(cell):
+    basis = synthetic.rotated(synthetic.straight(cell, 1.2 * cell), 20)
+    seeds = find_seeds(synthetic.pattern(560, 560, basis, style="geometric", seed=2))
+    assert any(Lattice.of(seed.basis).matches(Lattice.of(basis), tolerance=0.15) for seed in seeds[:3])
+
+
+@pytest.mark.parametrize("picture", [synthetic.painting, synthetic.scattered, synthetic.plain])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_picture_without_a_repeat_has_no_seeds(picture, seed):
+    assert find_seeds(picture(seed=seed)) == []
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (47, 47), (48, 48), (50, 900), (900, 60)])
+def test_tiny_and_thin_images_have_no_seeds(shape):
+    assert find_seeds(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)) == []
