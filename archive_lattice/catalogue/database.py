@@ -136,7 +136,7 @@ def explained(error: Exception, columns: Columns | None) -> Exception:
         )
     if found := re.match(r'Referenced column "(.+?)" (was )?not found', message):
         mistake = unknown("column", found[1], columns.types)
-        if "Did you mean" in str(mistake):
+        if "Did you mean" in str(mistake) and f'"{found[1]}"' not in message.partition("LINE")[2]:
             return mistake
         return QueryError(
             f"There is no column {found[1]!r}. Text goes in 'single quotes'; "
@@ -144,7 +144,8 @@ def explained(error: Exception, columns: Columns | None) -> Exception:
         )
     if found := re.match(r'Table with name "?(.+?)"? does not exist', message):
         return QueryError(f"There is no table {found[1]!r}. The table is called images.")
-    return QueryError("\n".join(line for line in message.splitlines()[:6] if line.strip()))
+    lines = message.splitlines()[: 1 if isinstance(error, duckdb.ConversionException) else 6]
+    return QueryError("\n".join(line for line in lines if line.strip()))
 
 
 def listed(names: Iterable[str]) -> str:

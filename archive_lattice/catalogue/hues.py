@@ -18,11 +18,8 @@ _CELLS_OF_ROW = (
 
 def named_colours_sql() -> str:
     """SQL for the list of the names of a row's main colours."""
-    names = _names()
-    known, codes = np.unique(names, return_inverse=True)
-    table = (codes + ord("a")).astype(np.uint8).tobytes().decode()
-    name_of_cell = f"{known.tolist()}[ascii(decode(('{table}'::BLOB)[cell + 1])) - {ord('a') - 1}]"
-    return f"list_distinct([{name_of_cell} for cell in {_CELLS_OF_ROW}])"
+    names = f"string_split('{' '.join(_names().tolist())}', ' ')"
+    return f"list_distinct([{names}[cell + 1] for cell in {_CELLS_OF_ROW}])"
 
 
 def like_colour_sql(text: str) -> str | None:

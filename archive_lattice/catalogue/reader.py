@@ -125,12 +125,13 @@ def whole_rows(layout: Layout, places: Iterable[tuple[str, str]]) -> Iterator[Ro
     for part, path in places:
         wanted[part].add(path)
     for part, paths in wanted.items():
-        for row in stored_rows(Path(part), paths):
-            yield overlaid(row, pending.get(row["image_hash"]))
+        for row in conform(read_part(Path(part))).to_pylist():
+            if row["path"] in paths:
+                yield overlaid(row, pending.get(row["image_hash"]))
 
 
-def stored_rows(part: Path, paths: set[str]) -> Iterator[Row]:
-    table = conform(read_part(part))
-    for index, path in enumerate(table["path"].to_pylist()):
-        if path in paths:
-            yield from table.slice(index, 1).to_pylist()
+def stored_row(part: Path, path: str, columns: list[str] | None = None) -> Row | None:
+    """One row as its part holds it, or those columns of it."""
+    table = read_part(part, ["path", *columns]) if columns else conform(read_part(part))
+    paths = table["path"].to_pylist()
+    return table.slice(paths.index(path), 1).to_pylist()[0] if path in paths else None

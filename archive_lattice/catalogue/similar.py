@@ -1,5 +1,6 @@
 """The images most like one: by design, whatever its colourway and scale, or by the geometry of the cell."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
@@ -33,21 +34,35 @@ class Specimen(NamedTuple):
     row: int | None = None
     """Its own place among the neighbours, if it is catalogued."""
 
+    @property
+    def likenesses(self) -> list[By]:
+        """The ways in which it can be compared."""
+        known: dict[By, object] = {"design": self.signature, "geometry": self.cell}
+        return [by for by, value in known.items() if value]
+
 
 class Neighbours:
     """Every image's signature and cell, in memory."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, *, among: Container[str] | None = None) -> None:
         self.layout = layout
-        self.table = consult(layout, _read)
-        self.paths = self.table["path"].combine_chunks()
+        table = consult(layout, _read)
+        if among is not None:
+            table = table.filter(pa.array([path in among for path in table["path"].to_pylist()], pa.bool_()))
+        self.paths: list[str] = table["path"].to_pylist()
+        self._shown = table.select(["path", *SHOWN_COLUMNS])
+        self._is_missing = _numbers(table["is_missing"]) > 0
+        self._cells = np.column_stack([_numbers(table[name]) for name in VECTOR_COLUMNS])
+        signatures = table["signature"].combine_chunks().buffers()[2] or b""
+        size = len(table) * SIGNATURE_BYTES
+        self._signatures = np.frombuffer(signatures, np.uint8, size).reshape(-1, SIGNATURE_BYTES)
+        self._is_signed = _numbers(table["is_signed"]) > 0
 
     def specimen(self, path: str, settings: Settings) -> Specimen:
         """A catalogued path, or else any image file."""
-        paths = self.paths.to_pylist()
-        for name in escape_path(path), self._within_archive(path):
-            if name in paths:
-                return self._catalogued(paths.index(name))
+        for name in path, escape_path(path), self._within_archive(path):
+            if name and name in self.paths:
+                return self.catalogued(name)
         if not Path(path).is_file():
             raise CatalogueError(f"{path} is neither a path in the catalogue nor a file.")
         from archive_lattice.images.errors import UnreadableImage
@@ -57,44 +72,47 @@ class Neighbours:
         except UnreadableImage as error:
             raise CatalogueError(f"Cannot read {path}: {error}") from error
 
+    def catalogued(self, path: str) -> Specimen:
+        if path not in self.paths:
+            raise CatalogueError(f"{path} is not in the catalogue.")
+        row = self.paths.index(path)
+        signature = self._signatures[row].tobytes() if self._is_signed[row] else None
+        cell = None if np.isnan(self._cells[row]).any() else Lattice.of(self._cells[row].reshape(2, 2))
+        return Specimen(path, signature, cell, row)
+
     def nearest(self, specimen: Specimen, *, by: By, limit: int) -> pa.Table:
-        """`path`, `distance` and a few more columns, nearest first, without missing files or the specimen."""
-        if by not in get_args(By):
-            raise unknown("likeness", by, get_args(By))
+        """`path`, `distance` and a few more columns, nearest first."""
+        ranked = self.ranked(specimen, by=by, limit=limit)
+        found = pa.concat_tables([self._shown.slice(0, 0), *(self._shown.slice(row, 1) for row, _ in ranked)])
+        buffers = [None, pa.py_buffer(np.array([distance for _, distance in ranked], np.float64))]
+        return found.add_column(1, "distance", pa.Array.from_buffers(pa.float64(), len(ranked), buffers))
+
+    def ranked(self, specimen: Specimen, *, by: By, limit: int) -> list[tuple[int, float]]:
+        """The nearest rows and their distances, without missing files or the specimen itself."""
         if limit < 0:
             raise QueryError("The limit cannot be negative.")
-        distances = self._by_design(specimen) if by == "design" else self._by_geometry(specimen)
-        distances[_numbers(self.table["is_left_out"]) > 0] = np.nan
+        distances = self._distances(specimen, by)
+        distances[self._is_missing] = np.nan
         if specimen.row is not None:
             distances[specimen.row] = np.nan
         order = np.argsort(distances)[: min(limit, np.count_nonzero(~np.isnan(distances)))]
-        rows = [self.table.select(["path", *SHOWN_COLUMNS]).slice(row, 1) for row in order.tolist()]
-        found = pa.concat_tables([self.table.select(["path", *SHOWN_COLUMNS]).slice(0, 0), *rows])
-        buffers = [None, pa.py_buffer(distances[order].astype(np.float64))]
-        return found.add_column(1, "distance", pa.Array.from_buffers(pa.float64(), len(order), buffers))
+        return list(zip(order.tolist(), distances[order].tolist(), strict=True))
 
-    def _by_design(self, specimen: Specimen) -> np.ndarray:
+    def _distances(self, specimen: Specimen, by: By) -> np.ndarray:
+        """NaN for a row that cannot be compared."""
+        if by not in get_args(By):
+            raise unknown("likeness", by, get_args(By))
         if specimen.signature is None:
             raise CatalogueError(f"{specimen.name} could not be read, so its design is not known.")
-        if not len(self.table):
-            return np.empty(0)
-        signatures = self.table["signature"].combine_chunks()
-        matrix = np.frombuffer(signatures.buffers()[2], np.uint8, len(signatures) * SIGNATURE_BYTES)
-        return signature_distances(specimen.signature, matrix.reshape(-1, SIGNATURE_BYTES)).astype(float)
-
-    def _by_geometry(self, specimen: Specimen) -> np.ndarray:
+        if by == "design":
+            return np.where(
+                self._is_signed, signature_distances(specimen.signature, self._signatures), np.nan
+            )
         if specimen.cell is None:
             raise CatalogueError(
                 f"{specimen.name} has no two-way repeat to compare. Search by design instead."
             )
-        cells = np.column_stack([_numbers(self.table[name]) for name in VECTOR_COLUMNS])
-        return geometry_distances(specimen.cell, cells)
-
-    def _catalogued(self, index: int) -> Specimen:
-        (row,) = self.table.slice(index, 1).to_pylist()
-        basis = np.reshape([row[name] for name in VECTOR_COLUMNS], (2, 2))
-        cell = None if np.isnan(basis).any() else Lattice.of(basis)
-        return Specimen(row["path"], row["signature"] if any(row["signature"]) else None, cell, index)
+        return geometry_distances(specimen.cell, self._cells)
 
     def _within_archive(self, path: str) -> str | None:
         memory = self.layout.recall()
@@ -120,7 +138,7 @@ def _read(database: Database) -> pa.Table:
     return database.connection.sql(
         f"""SELECT path, {listed(SHOWN_COLUMNS)}, {", ".join(vectors)},
             if({is_signed}, signature, repeat('\\x00'::BLOB, {SIGNATURE_BYTES})) AS signature,
-            (status = 'missing' OR NOT {is_signed})::DOUBLE AS is_left_out
+            {is_signed}::DOUBLE AS is_signed, (status = 'missing')::DOUBLE AS is_missing
         FROM corrected"""
     ).to_arrow_table()
 

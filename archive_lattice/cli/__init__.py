@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from archive_lattice.cli import demo, index, inspect, prune, query, similar, status, thumbnails, tile
+from archive_lattice.cli import browse, demo, index, inspect, prune, query, similar, status, thumbnails, tile
 from archive_lattice.errors import ArchiveLatticeError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command()(status.status)
 app.command()(prune.prune)
 app.command()(query.query)
 app.command()(thumbnails.thumbnails)
+app.command()(browse.browse)
 app.command()(similar.similar)
 app.command()(inspect.inspect)
 app.command()(demo.demo)

@@ -1,0 +1,35 @@
+"""What the detail view shows of an image, besides its card."""
+
+from typing import Any
+
+import numpy as np
+
+from archive_lattice.browse.gallery import CARD_COLUMNS
+from archive_lattice.catalogue.parts import Row
+
+DETAIL_COLUMNS = [
+    *CARD_COLUMNS,
+    *("width", "height", "image_hash", "scale_ppi", "t1_x", "t1_y", "t2_x", "t2_y", "runner_up"),
+    *("crop_x", "crop_y", "crop_width", "crop_height", "iiif_region", "mesh_coverage"),
+    *("repeat_drop", "lattice_class", "skew_degrees", "repeats_across", "repeats_down"),
+    *("wallpaper_group", "is_mirror_repeat", "colours", "ground_colour"),
+    *("model_kind", "model_t1_x", "model_t1_y", "model_t2_x", "model_t2_y"),
+]
+MATCHES = 8
+
+
+def details_of(row: Row) -> dict[str, Any]:
+    return {name: row[name] for name in DETAIL_COLUMNS} | {
+        "mesh": _outline(row["mesh"]) if row["mesh"] else None
+    }
+
+
+def _outline(nodes: list[dict[str, Any]]) -> str:
+    """An SVG path that joins each node of a mesh to its next along i and along j."""
+    points = {(node["part"], node["i"], node["j"]): np.round([node["x"], node["y"]], 1) for node in nodes}
+    return "".join(
+        "M{:g} {:g}L{:g} {:g}".format(*start, *points[neighbour])
+        for (part, i, j), start in points.items()
+        for neighbour in ((part, i + 1, j), (part, i, j + 1))
+        if neighbour in points
+    )

@@ -1,0 +1,116 @@
+"""What the page counts beside the grid: the filters' values, folders, metadata and a histogram."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from archive_lattice.catalogue.filters import COLOURS, Choices, Columns, Where
+from archive_lattice.catalogue.scale import as_prefix
+from archive_lattice.catalogue.sql import identifier, literal
+
+HISTOGRAM_BINS = 28
+MOST_VALUES = 200  # sent for one facet, and that a metadata column may have and still be one
+MOST_METADATA_FACETS = 6
+
+
+@dataclass(frozen=True)
+class Facet:
+    """Counts the values of a filter's field."""
+
+    key: str
+    column: str | None = None
+    """For a facet of the metadata."""
+
+    def others(self, choices: Choices) -> Choices:
+        """The choices to count under: not its own, so that its alternatives stay in view."""
+        return {name: values for name, values in choices.items() if name != self.key}
+
+    def tally(self, choices: Choices) -> str:
+        """A SQL aggregate: the map from value to count."""
+        return f"histogram(_{self.key})"
+
+    def ranked(self, tally: dict[Any, int] | None) -> list[tuple[Any, int]]:
+        counts = [(value, count) for value, count in (tally or {}).items() if count]
+        return sorted(counts, key=lambda pair: (-pair[1], pair[0]))[:MOST_VALUES]
+
+
+class ColourFacet(Facet):
+    def others(self, choices: Choices) -> Choices:
+        return choices  # a second colour narrows the search
+
+    def tally(self, choices: Choices) -> str:
+        counts = (f"'{name}': count_if(list_contains(_colour, '{name}'))" for name in COLOURS)
+        return f"MAP {{{', '.join(counts)}}}"
+
+
+class FolderFacet(Facet):
+    """The folders directly inside the chosen one."""
+
+    def others(self, choices: Choices) -> Choices:
+        return choices
+
+    def tally(self, choices: Choices) -> str:
+        parent = f"nfc_normalize({literal(as_prefix([*choices.get(self.key, ()), ''][0]))})"
+        rest = f"substr(_folder, length({parent}) + 1)"
+        return f"histogram({parent} || split_part({rest}, '/', 1)) FILTER (contains({rest}, '/'))"
+
+
+class MetadataFacet(Facet):
+    def others(self, choices: Choices) -> Choices:
+        where = [text for text in choices.get("where", ()) if Where.parsed(text)[:2] != (self.column, "=")]
+        return {**choices, "where": where}
+
+    def tally(self, choices: Choices) -> str:
+        return f"histogram({identifier(self.column or '')})"
+
+
+@dataclass(frozen=True)
+class Histogram(Facet):
+    """Counts the BIC ratios in each bin, by the bin's number. The first and last bins are open-ended."""
+
+    edges: tuple[float, ...] = ()
+
+    def others(self, choices: Choices) -> Choices:
+        return {name: values for name, values in choices.items() if not name.endswith(self.key)}
+
+    def tally(self, choices: Choices) -> str:
+        bins = " + ".join(f"(bic_ratio >= {edge}::DOUBLE)::INTEGER" for edge in self.edges[1:-1])
+        return f"histogram({bins or 'NULL::INTEGER'})"
+
+
+def facets_of(connection: DuckDBPyConnection, columns: Columns, edges: list[float]) -> list[Facet]:
+    return [
+        *map(Facet, ("kind", "layout", "lattice_class", "wallpaper_group", "mirror", "review")),
+        ColourFacet("colour"),
+        FolderFacet("folder"),
+        Histogram("bic_ratio", edges=tuple(edges)),
+        *(MetadataFacet(f"where {name}", name) for name in _categories(connection, columns)),
+    ]
+
+
+def histogram_edges(connection: DuckDBPyConnection) -> list[float]:
+    """Evenly spaced in the logarithm, over all but the extremes. One edge is 1, where the verdict turns."""
+    ((extremes,),) = connection.execute(
+        "SELECT quantile_disc(ln(bic_ratio), [0.01, 0.99]) FROM gallery "
+        "WHERE bic_ratio > 0 AND isfinite(bic_ratio)"
+    ).fetchall()
+    if extremes is None:
+        return []
+    low, high = min(extremes[0], 0), max(extremes[1], 0)
+    step = max((high - low) / HISTOGRAM_BINS, 0.002)
+    steps = range(math.ceil(low / step) - 1, math.floor(high / step) + 2)
+    return sorted({round(math.exp(number * step), 3) for number in steps})
+
+
+def _categories(connection: DuckDBPyConnection, columns: Columns) -> list[str]:
+    """The metadata columns whose values are shared by many images, fewest values first."""
+    sizes = {}
+    for name in columns.metadata:
+        sample = f"SELECT {identifier(name)} AS value FROM gallery USING SAMPLE 5000 (reservoir, 1)"
+        sql = f"SELECT count(DISTINCT value), count(value) FROM ({sample})"
+        ((distinct, filled),) = connection.execute(sql).fetchall()
+        if 1 < distinct <= min(MOST_VALUES, filled / 3):
+            sizes[name] = distinct
+    return sorted(sizes, key=sizes.__getitem__)[:MOST_METADATA_FACETS]

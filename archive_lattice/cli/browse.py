@@ -1,0 +1,84 @@
+"""`archive-lattice browse`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlencode
+
+import typer
+
+from archive_lattice.catalogue.filters import Choices
+from archive_lattice.cli.filtering import Out, split_names, with_filters
+from archive_lattice.errors import UsageError
+
+if TYPE_CHECKING:
+    from archive_lattice.browse.export import ExportReport
+    from archive_lattice.catalogue.reader import Catalogue
+
+
+@with_filters
+def browse(
+    out: Out,
+    *,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, metavar="N", help="By default 8765, or any that is free.")
+    ] = None,
+    open_browser: Annotated[
+        bool, typer.Option("--open/--no-open", help="Open the page in a browser, when run from a terminal.")
+    ] = True,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write a read-only static site instead of serving.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="The metadata columns to export. By default, none."),
+    ] = None,
+    image_size: Annotated[
+        int | None,
+        typer.Option(min=16, max=4096, metavar="PX", help="Also export each whole image this large."),
+    ] = None,
+    choices: Choices,
+) -> None:
+    """Look through the catalogue in a browser and review its answers, or export it as a static site."""
+    from archive_lattice.catalogue.reader import Catalogue
+
+    if export is not None:
+        from archive_lattice.browse.export import export as write_site
+
+        report = write_site(
+            Catalogue(out), export, choices=choices, metadata=split_names(columns), image_size=image_size
+        )
+        _summarise(report, export)
+    elif columns or image_size:
+        raise UsageError("--columns and --image-size go with --export.")
+    else:
+        _serve(Catalogue(out), port, choices, open_browser=open_browser and sys.stdout.isatty())
+
+
+def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_browser: bool) -> None:
+    import threading
+    import webbrowser
+
+    from archive_lattice.browse.server import Server
+
+    with Server(catalogue, port) as server:
+        server.service.gallery.search(choices, "path", limit=0)  # a mistake in a filter is told here
+        url = f"{server.url}#{urlencode(choices, doseq=True)}".removesuffix("#")
+        typer.echo(url)
+        typer.echo("The gallery is at that address. Press Ctrl-C to stop.", err=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        server.serve_forever()
+
+
+def _summarise(report: "ExportReport", folder: Path) -> None:
+    from archive_lattice.browse.export import MOST_MATCHED
+    from archive_lattice.catalogue.output import printable
+
+    for failure in report.failures:
+        typer.echo(printable(failure), err=True)
+    if not report.has_matches:
+        typer.echo(f"With over {MOST_MATCHED:,} images, the site does not list similar ones.", err=True)
+    typer.echo(f"{report.images:,} images. Open {folder / 'index.html'}")
+    if report.failures:
+        raise typer.Exit(3)
