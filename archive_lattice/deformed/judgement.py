@@ -1,5 +1,6 @@
 """Judging a mesh as a rigid lattice is judged: by BIC, on the cloth once it is flattened."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from archive_lattice.deformed.template import STEP
 from archive_lattice.deformed.tracking import Piece
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
-from archive_lattice.lattice.verdict import Verdict
+from archive_lattice.lattice.verdict import Hypothesis, Verdict
 from archive_lattice.lattice.view import SIDE
 
 NODE_PRECISION = 1 / STEP
@@ -18,6 +19,9 @@ NODE_PRECISION = 1 / STEP
 
 MIN_SHARE = 0.08
 """Of the picture. A repeat on less is a detail of it, like a tiled floor in a painting."""
+
+MULTIPLE_COST = 130.0
+"""Nats by which a larger cell must beat the tracked one. Uneven blur fakes 40; unlike motifs give over 180."""
 
 MAX_DENOMINATOR = 6
 RATIO_TOLERANCE = 0.06
@@ -52,16 +56,31 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     def for_image(bic: float) -> float:
         return share * (bic + mesh_cost) + (1 - share) * flat.bic_irregular
 
+    options = sorted(_cells(verdict, tracked, piece), key=lambda option: option[0].bic)
     verdict = replace(
         verdict,
-        hypotheses=tuple(replace(each, bic=for_image(each.bic)) for each in verdict.hypotheses),
+        hypotheses=tuple(replace(hypothesis, bic=for_image(hypothesis.bic)) for hypothesis, _ in options),
         # A model without a lattice may use the mesh and pay for it, or take the image as it is.
         bic_irregular=min(for_image(verdict.bic_irregular), flat.bic_irregular),
     )
-    if not verdict.is_regular:
-        return None
-    ratios = as_fractions(tracked.coordinates(verdict.hypotheses[0].lattice.basis))
-    return None if ratios is None else Judgement(verdict, ratios * piece.division)
+    return Judgement(verdict, options[0][1]) if verdict.is_regular else None
+
+
+def _cells(verdict: Verdict, tracked: Lattice, piece: Piece) -> Iterator[tuple[Hypothesis, np.ndarray]]:
+    """The hypotheses that the tracked cloth allows, each with its cell in steps."""
+    # The template is an average, so it must resemble itself more closely than single nodes resemble it.
+    needed = (1 + 2 * piece.typical_likeness) / 3
+    for hypothesis in verdict.hypotheses:
+        ratios = as_fractions(tracked.coordinates(hypothesis.lattice.basis))
+        if ratios is None:
+            continue
+        cell = ratios * piece.division
+        # A plaid shifted along its stronger stripes can pass for itself on blurred cloth, but not here.
+        if min(map(piece.template.self_likeness, cell)) < needed:
+            continue
+        inverse = np.linalg.inv(ratios)
+        is_multiple = not np.allclose(inverse, inverse.round())
+        yield replace(hypothesis, bic=hypothesis.bic + MULTIPLE_COST * is_multiple), cell
 
 
 def node_cost(piece: Piece) -> float:

@@ -76,6 +76,13 @@ class Template:
         least, most = np.linalg.eigvalsh(slopes @ slopes.T)
         return bool(least <= STRIPED * most)
 
+    def self_likeness(self, shift: np.ndarray) -> float:
+        """The texel's correlation with itself moved by `shift` (i, j), in steps."""
+        power = (np.abs(fft.fft2(self.texel, axes=(0, 1))) ** 2).sum(axis=2)
+        columns, rows = (fft.fftfreq(side) * STEP for side in self.texel.shape[1::-1])
+        turns = columns * shift[0] + rows[:, None] * shift[1]
+        return float(np.average(np.cos(2 * np.pi * turns), weights=power))
+
     def phases(self, nodes: np.ndarray) -> np.ndarray:
         return (nodes % self.division) @ np.array([1, self.division[0]])
 

@@ -50,7 +50,11 @@ class Piece:
     grid: np.ndarray
     """[j, i]: a point (x, y) of the image, or NaN."""
     likeness: np.ndarray
-    division: np.ndarray
+    template: Template
+
+    @property
+    def division(self) -> np.ndarray:
+        return self.template.division
 
     @property
     def quads(self) -> np.ndarray:
@@ -168,7 +172,7 @@ class _Tracker:
         return basis / self.division[:, None] * self.detail.scale
 
     def _piece(self, growth: Growth) -> Piece | None:
-        piece = Piece(self.detail.to_image(growth.grid), growth.likeness, self.division)
+        piece = Piece(self.detail.to_image(growth.grid), growth.likeness, growth.template)
         if piece.texel_count < MIN_TEXELS or growth.template.is_striped:
             return None
         return replace(piece, grid=without_ripple(piece.grid, self.division))

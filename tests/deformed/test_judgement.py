@@ -9,6 +9,7 @@ from archive_lattice.deformed.judgement import as_fractions, judge, node_cost
 from archive_lattice.deformed.meshing import lay_mesh
 from archive_lattice.deformed.search import find_seeds
 from archive_lattice.deformed.seeds import Seed
+from archive_lattice.deformed.template import Template
 from archive_lattice.deformed.tracking import Piece, track_cloth
 from archive_lattice.lattice.estimate import estimate
 
@@ -26,10 +27,16 @@ def test_a_cell_that_is_a_multiple_is_divided(drape, true_share):
 
 
 def test_a_cell_that_is_a_fraction_is_multiplied(drape, true_share):
-    pixels, coordinates = drape
-    (piece,) = track_cloth(pixels, find_seeds(pixels))
-    halved = replace(piece, division=piece.division / [2, 1])
-    assert true_share(corrected_texels(pixels, [halved]), coordinates) > 0.95
+    _, coordinates = drape
+    i, j = np.moveaxis(coordinates, -1, 0)
+    dots = (np.cos(4 * np.pi * i) + np.cos(2 * np.pi * j) > 0.7)[..., None]
+    inks = np.where(((i + 0.25) % 1 < 0.5)[..., None], [110, 30, 40], [40, 50, 110])
+    pixels = np.where(dots, inks, 220).astype(np.uint8)
+    steps = np.linalg.inv(
+        [coordinates[210, 231] - coordinates[210, 230], coordinates[211, 230] - coordinates[210, 230]]
+    )
+    pieces = track_cloth(pixels, [Seed(np.array([230.0, 210.0]), steps / [[2], [1]], votes=1, scale=0.5)])
+    assert true_share(corrected_texels(pixels, pieces), coordinates) > 0.95
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -48,7 +55,8 @@ def test_a_ragged_node_costs_more_than_a_fold():
     rigid = np.mgrid[:15, :15].T * 20.0
     folded = rigid + 8 * np.sin(rigid[..., ::-1] / 50)
     ragged = rigid + np.random.default_rng(0).normal(0, 3, rigid.shape)
-    costs = [node_cost(Piece(grid, np.ones((15, 15)), np.array([2, 2]))) for grid in (rigid, folded, ragged)]
+    template = Template(np.ones((24, 24, 3), np.float32))
+    costs = [node_cost(Piece(grid, np.ones((15, 15)), template)) for grid in (rigid, folded, ragged)]
     assert costs[0] == pytest.approx(0)
     assert 0 < 20 * costs[1] < costs[2]
 
