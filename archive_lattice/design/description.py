@@ -8,7 +8,7 @@ from archive_lattice.design.blemishes import find_blemishes
 from archive_lattice.design.colours import Colour, palette_of
 from archive_lattice.design.crop import crop_centre, crop_size
 from archive_lattice.design.layout import Layout, layout_of, square_on, stripe_layout
-from archive_lattice.design.signature import picture_signature, repeat_signature
+from archive_lattice.design.signature import picture_signature, repeat_signature, stripe_signature
 from archive_lattice.design.swatch import Swatch, grid_of
 from archive_lattice.design.symmetry import symmetry_of
 from archive_lattice.design.texel import median_texel
@@ -80,7 +80,7 @@ def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Desig
         repeats_down=down,
         colours=colours,
         ground_colour=ground,
-        signature=repeat_signature(texel, samples[on_cloth]),
+        signature=stripe_signature(texel, samples[on_cloth]),
     )
     return design, crop_centre(blemishes, texel, translations, is_reduced=scale > 1)
 

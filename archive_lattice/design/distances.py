@@ -17,9 +17,9 @@ TEXTURE_VALUES = 32
 SIGNATURE = np.dtype(
     [
         ("version", "u1"),
-        ("repeats", "?"),
+        ("ways", "u1"),  # in which the image repeats: 0, 1 or 2
         ("cell", "<f2", 2),  # the longer side (x, y), when the shorter is (1, 0)
-        ("drawing", "i1", len(HARMONICS)),  # the harmonics of a repeat, or else a texture and zeros
+        ("drawing", "i1", len(HARMONICS)),  # harmonics, or with no repeat a texture; then zeros
         ("colours", "i1", 100),
     ]
 )
@@ -42,15 +42,16 @@ def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
     wanted = np.frombuffer(signature, SIGNATURE)[0]
     rows = np.ascontiguousarray(signatures).view(SIGNATURE).ravel()
     colours = np.sqrt(_unlikeness(wanted["colours"][None], rows["colours"]))
-    if wanted["repeats"]:
+    if wanted["ways"]:
+        variants = _in_every_basis(wanted) if wanted["ways"] == 2 else wanted["drawing"][None]
         # A trace of colour, so that among colourways of one design the nearest comes first.
-        drawings = 0.95 * _unlikeness(_in_every_basis(wanted), rows["drawing"]) + 0.05 * colours
+        drawings = 0.95 * _unlikeness(variants, rows["drawing"]) + 0.05 * colours
     else:
         textures = _texture_distances(wanted["drawing"], rows["drawing"])
         # A crop keeps its colours and something of its texture; a colourway must keep its texture closely.
         drawings = np.minimum(2 * colours + 0.3 * textures, 4 * textures + 0.05 * colours)
-    drawings[rows["repeats"] != wanted["repeats"]] = np.inf
-    at_best = np.where(rows["repeats"] & wanted["repeats"], SAME_COLOURS_OTHER_REPEAT, SAME_COLOURS)
+    drawings[rows["ways"] != wanted["ways"]] = np.inf
+    at_best = np.where(rows["ways"] * wanted["ways"], SAME_COLOURS_OTHER_REPEAT, SAME_COLOURS)
     distances = np.minimum(drawings, at_best + (1 - at_best) * np.tanh(2 * colours))
     return np.where(rows["version"] == wanted["version"], distances, 1)
 

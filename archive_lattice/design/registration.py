@@ -47,18 +47,22 @@ class Registration:
 
 def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.ndarray) -> Registration:
     """Align and relight the repeats around `centre`, by turns with taking their median."""
-    cell, points = _chart(swatch, lattice, centre)
+    cell, rigid = _chart(swatch, lattice, centre)
+    points, steps = rigid, (lattice.basis / cell[:, None]).astype(np.float32)
     side, spacing = np.sqrt(cell.prod()), np.sqrt(lattice.area / cell.prod())
     distances = np.linalg.norm(lattice.coordinates(points - centre), axis=-1).astype(np.float32)
+    nearness = [np.exp(-0.5 * (distances / reach) ** 2) for reach in REACHES]
     cleanness = np.maximum(1 - blemishes.severity_at(points), 0.05) ** 4
 
     colours, on_cloth = swatch.sample(points, spacing)
     gain, offset = _even_light(colours, on_cloth * cleanness, cell), np.zeros(colours.shape, np.float32)
     trust = _inland(on_cloth, side) * cleanness
-    for reach in REACHES:
+    for near in nearness:
         lit = colours * gain + offset
-        design = _unfolded(_weighted_median(lit, trust * np.exp(-0.5 * (distances / reach) ** 2), cell), lit)
-        points += _flow(lit, design, trust, side) @ (lattice.basis / cell[:, None]).astype(np.float32)
+        design = _unfolded(_weighted_median(lit, trust * near, cell), lit)
+        points = points + _flow(lit, design, trust, side) @ steps
+        # A shift that all repeats share is a kink in the median, not in the cloth.
+        points -= _mean_repeat(points - rigid, _inland(on_cloth, side) * nearness[0], cell)
         colours, on_cloth = swatch.sample(points, spacing)
         errors = _errors(colours * gain + offset, design, on_cloth, side)
         inland = _inland(on_cloth, side)
@@ -96,6 +100,11 @@ def _unfolded(one_cell: np.ndarray, like: np.ndarray) -> np.ndarray:
 def _shares(weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
     totals = _unfolded(_folded(weights, cell).sum(axis=0), weights)
     return np.divide(weights, totals, out=np.zeros_like(weights), where=totals > 0).astype(np.float32)
+
+
+def _mean_repeat(values: np.ndarray, weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """At each place, the weighted mean of `values` over its repeats."""
+    return _unfolded(_folded(values * _shares(weights + 1e-9, cell)[..., None], cell).sum(axis=0), values)
 
 
 def _weighted_median(colours: np.ndarray, weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
@@ -147,9 +156,8 @@ def _matched_light(
         variances.append(_local_mean((values - means[-1]) ** 2, weights, sigma).mean(axis=2) + PLAIN_VARIANCE)
     # A median is duller than the repeats it is made from and nearer their ground, so it sets neither level.
     shortfall = np.average(means[0] - means[1], axis=(0, 1), weights=weights + 1e-6)
-    gain = np.sqrt(variances[1] / variances[0])
-    gain /= _unfolded(_folded(gain * _shares(weights + 1e-6, cell), cell).sum(axis=0), gain)
-    gain = np.dstack([np.clip(gain, 1 / MOST_GAIN, MOST_GAIN)] * 3)
+    gain = np.dstack([np.sqrt(variances[1] / variances[0])] * 3)
+    gain = np.clip(gain / _mean_repeat(gain, weights, cell), 1 / MOST_GAIN, MOST_GAIN)
     return gain, means[1] + shortfall - gain * means[0]
 
 

@@ -21,6 +21,7 @@ from archive_lattice.design.distances import (
 )
 from archive_lattice.design.swatch import Swatch
 from archive_lattice.design.texel import SIDE, Texel
+from archive_lattice.lattice.geometry import Vector
 
 FAINTEST_INK = 0.03  # of the main colour axis's variance; whitening lifts nothing fainter
 COVERAGE_WEIGHT = 1.5  # of where ink lies against which ink it is, since colourways keep only the first
@@ -38,17 +39,25 @@ def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
     harmonics = HARMONICS * (1, -1 if longer.real < 0 else 1)
     h, k = (harmonics[:, ::-1] if is_swapped else harmonics).T
     strengths = _beyond_trend(_amplitudes(texel)[k, h], texel.cycles[k, h])
-    return _packed(True, (abs(longer.real), abs(longer.imag)), _quantised(strengths), samples)
+    return _packed(2, _quantised(strengths), samples, cell=(abs(longer.real), abs(longer.imag)))
+
+
+def stripe_signature(texel: Texel, samples: np.ndarray) -> bytes:
+    """For a one-way repeat, whose period is the texel's t1."""
+    cycles = np.arange(1, SIDE // 2)
+    levels = np.sqrt(np.linalg.norm(_amplitudes(texel)[:, cycles], axis=0) * cycles)
+    return _packed(1, _quantised(levels - levels.mean()), samples)
 
 
 def picture_signature(swatch: Swatch, samples: np.ndarray) -> bytes:
     """For an image with no repeat."""
-    return _packed(False, (0, 0), np.pad(_texture(swatch), (0, len(HARMONICS) - TEXTURE_VALUES)), samples)
+    return _packed(0, _texture(swatch), samples)
 
 
-def _packed(repeats: bool, cell: tuple[float, float], drawing: np.ndarray, samples: np.ndarray) -> bytes:
+def _packed(ways: int, drawing: np.ndarray, samples: np.ndarray, cell: Vector = (0, 0)) -> bytes:
+    drawing = np.append(drawing, np.zeros(len(HARMONICS) - len(drawing), np.int8))
     colours = _quantised(np.sqrt(_colour_histogram(samples)))
-    return np.array((SIGNATURE_VERSION, repeats, cell, drawing, colours), SIGNATURE).tobytes()
+    return np.array((SIGNATURE_VERSION, ways, cell, drawing, colours), SIGNATURE).tobytes()
 
 
 def _quantised(values: np.ndarray) -> np.ndarray:
