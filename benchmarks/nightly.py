@@ -5,7 +5,6 @@ files of the right sizes and times, which a run has no reason to read. The milli
 to spare the disk; a run never holds those of more than a part or two.
 """
 
-import argparse
 import hashlib
 import os
 import shutil
@@ -23,7 +22,7 @@ from archive_lattice.catalogue.layout import Layout
 from archive_lattice.catalogue.parts import ROWS_PER_PART, read_part, write_catalogue
 from archive_lattice.pipeline.report import last_report
 from benchmarks.archives import cached, ordinary
-from benchmarks.markdown import Finding, megabytes, print_findings
+from benchmarks.markdown import Finding, megabytes
 from benchmarks.measure import Usage, run_command
 
 SAMPLE_IMAGES = 24
@@ -67,7 +66,7 @@ class Night:
         self.archive, self.layout = archive, layout
 
     def run(self, new_files: list[Path]) -> tuple[Usage, int]:
-        """Add files to the archive and index it. Gives the cost, and how many of the old parts were rewritten."""
+        """Add files to the archive and index it. Gives the cost, and how many parts were rewritten."""
         for file in new_files:
             shutil.copy(file, self.archive / "new" / file.name)
         before = {part: part.stat().st_mtime_ns for part in self.layout.parts()}
@@ -114,14 +113,3 @@ def findings(scratch: Path, size: float) -> Iterator[Finding]:
         usage, _ = night.run(new_files[:10])
         measured = f"{megabytes(usage.peak_bytes)}, in a run of {usage.wall:.0f} s"
         yield Finding(f"coordinator's memory, {most_rows:,} rows", "1 GB", measured, usage.peak_bytes < 1e9)
-
-
-def main(argv: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="scripts/benchmark nightly", description=__doc__)
-    parser.add_argument("--scratch", type=Path, help="keep what is generated here, for later runs (3 GB)")
-    parser.add_argument("--size", type=float, default=1.0, help="a factor on every count")
-    options = parser.parse_args(argv)
-    with tempfile.TemporaryDirectory() as temporary:
-        scratch = (options.scratch or Path(temporary)).absolute()
-        scratch.mkdir(parents=True, exist_ok=True)
-        print_findings(list(findings(scratch, options.size)))

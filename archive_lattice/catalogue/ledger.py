@@ -1,7 +1,7 @@
 """The few columns of every row that a run plans with, and what is wrong with the parts that hold them."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -34,9 +34,9 @@ class Ledger:
     def slot(self, index: int) -> Slot:
         return Slot(self.rows["part"][index].as_py(), self.rows["path"][index].as_py())
 
-    def slots(self, indices: np.ndarray | Sequence[int]) -> list[Slot]:
-        rows = self.rows.select(["part", "path"]).take(pa.array(indices, pa.int64()))
-        return list(map(Slot, rows["part"].to_pylist(), rows["path"].to_pylist()))
+    def slots(self, indices: np.ndarray | Sequence[int]) -> Iterator[Slot]:
+        """In the order of the parts."""
+        return (self.slot(index) for index in np.sort(indices))
 
 
 def read_ledger(
@@ -63,10 +63,20 @@ def read_ledger(
         except DamagedPart as damage:
             ledger.damaged.append(damage)
             continue
+        except FileNotFoundError:  # a reader without the lock, and a part that has just been emptied
+            continue
         tables.append(rows.append_column("part", pa.repeat(pa.scalar(number, pa.int32()), len(rows))))
     ledger.rows = pa.concat_tables(tables).combine_chunks()
+    tables.clear()
+    release_memory()
     _leave_out_duplicates(ledger)
+    release_memory()
     return ledger
+
+
+def release_memory() -> None:
+    """Arrow keeps what it has freed. With a million rows, that is as much again as is in use."""
+    pa.default_memory_pool().release_unused()
 
 
 def due_for_checking(layout: Layout) -> Callable[[Path], bool]:
@@ -86,9 +96,8 @@ def repair(layout: Layout, ledger: Ledger) -> list[str]:
         log.info("Migrating the catalogue to the current schema")
         migrate(layout)
     writer = Writer(layout)
-    for slot in ledger.duplicates:
-        writer.drop(slot)
-    writer.flush()
+    writer.remove(ledger.duplicates)
+    writer.flush()  # a new catalogue gets its first, empty part
     if ledger.duplicates:
         notes.append(f"{len(ledger.duplicates):,} rows whose path was in the catalogue twice were dropped")
     return notes
@@ -114,5 +123,5 @@ def _leave_out_duplicates(ledger: Ledger) -> None:
     paths = ledger.rows["path"]
     is_first = pc.index_in(paths, paths).to_numpy() == np.arange(len(paths))
     if not is_first.all():
-        ledger.duplicates = ledger.slots(np.flatnonzero(~is_first))
+        ledger.duplicates = list(ledger.slots(np.flatnonzero(~is_first)))
         ledger.rows = ledger.rows.filter(is_first)

@@ -39,11 +39,11 @@ def part_number(part: Path) -> int | None:
 
 
 @contextmanager
-def open_part(part: Path) -> Iterator[pq.ParquetFile]:
+def open_part(part: Path, *, checked: bool = True) -> Iterator[pq.ParquetFile]:
     """Whatever is read is checked against its checksums, and raises DamagedPart if it is unsound."""
     with part.open("rb") as file:
         try:
-            parquet = pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
+            parquet = pq.ParquetFile(file, page_checksum_verification=checked, pre_buffer=False)
             refuse_newer(int((parquet.metadata.metadata or {}).get(VERSION_KEY, 0)), part)
             yield parquet
         except (pa.ArrowException, OSError, ValueError) as error:

@@ -6,9 +6,11 @@ written `\x5C`, so no two names collide, and every other name stays as it is.
 
 import os
 import re
+import unicodedata
 
 _NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5C|[89A-F][0-9A-F]))")
 _ESCAPE = re.compile(rb"\\x(5C|[89A-F][0-9A-F])")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def escape_path(name: str) -> str:
@@ -20,3 +22,13 @@ def escape_path(name: str) -> str:
 def unescape_path(path: str) -> str:
     """The file system's name for a catalogued path."""
     return os.fsdecode(_ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), path.encode()))
+
+
+def printable(text: str) -> str:
+    """For a terminal or a log: a control character in a file's name is shown, not obeyed."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def as_typed(path: str) -> str:
+    """For comparing paths with settings: Windows users type backslashes, and macOS stores accents apart."""
+    return unicodedata.normalize("NFC", path).replace("\\", "/")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from archive_lattice.catalogue.parts import Row
+from archive_lattice.catalogue.paths import as_typed
 from archive_lattice.settings import ScaleSettings
 
 CM_PER_INCH = 2.54
@@ -29,6 +30,7 @@ class Scales:
     def of(self, path: str, dpi: float | None) -> float | None:
         if path in self._recorded:
             return self._recorded[path]
+        path = as_typed(path)
         for prefix, scale in self._folders:
             if path.startswith(prefix):
                 return scale
@@ -49,4 +51,4 @@ def with_centimetres(row: Row) -> Row:
 
 def as_prefix(folder: str) -> str:
     """How the paths within a folder start. "", "." and "/" are the whole archive."""
-    return "".join(f"{name}/" for name in folder.replace("\\", "/").split("/") if name not in ("", "."))
+    return "".join(f"{name}/" for name in as_typed(folder).split("/") if name not in ("", "."))

@@ -31,7 +31,7 @@ class Writer:
         self._layout = layout
         self._finish = finish
         self._added: list[Row] = []
-        self._replaced: dict[Slot, Row | None] = {}
+        self._replaced: dict[Slot, Row] = {}
 
     def find(self, column: str, wanted: Iterable[tuple[int, str]]) -> list[Row]:
         """The flushed rows that hold, for some (part, value) of `wanted`, that value in `column`."""
@@ -51,12 +51,14 @@ class Writer:
         """Put a row in the place of another. If their paths differ, that is a move, made in one step."""
         self._replaced[slot] = self._finish(row)
 
-    def drop(self, slot: Slot) -> None:
-        self._replaced[slot] = None
+    def remove(self, slots: Iterable[Slot]) -> None:
+        """Delete rows at once. Like `amend`, it takes slots in the order of their parts."""
+        for part, group in groupby(slots, key=lambda slot: slot.part):
+            self._rewrite(part, dict.fromkeys(slot.path for slot in group))
 
     def amend(self, slots: Iterable[Slot], changes: Row) -> None:
         """Rewrite rows with `changes`, at once, and a part at a time to bound the memory."""
-        for part, group in groupby(sorted(slots), key=lambda slot: slot.part):
+        for part, group in groupby(slots, key=lambda slot: slot.part):
             for row in self.find("path", group):
                 self.replace(Slot(part, row["path"]), row | changes)
             self.flush()

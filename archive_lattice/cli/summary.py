@@ -1,11 +1,11 @@
 """Reports in words."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
 import typer
 
+from archive_lattice.catalogue.paths import printable
 from archive_lattice.pipeline.report import MetadataReport, RunReport
 
 MOST_SHOWN = 10
@@ -22,9 +22,8 @@ def print_json(value: object) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    """A control character in a file's name is shown, not obeyed."""
     for line in lines:
-        typer.echo(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], line))
+        typer.echo(printable(line))
 
 
 def run_lines(report: RunReport) -> Iterator[str]:

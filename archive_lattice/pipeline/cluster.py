@@ -23,19 +23,7 @@ LOOPBACK = "127.0.0.1"
 # No more workers are started than leaves each this much, which is twice what the largest scans need.
 BYTES_PER_WORKER = 2 * 10**9
 
-WORKER_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "VIPS_CONCURRENCY": "1",
-    # Dask's own setting hands freed memory straight back, so that every NumPy temporary faults in anew.
-    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
-    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
-    "MALLOC_ARENA_MAX": "1",
-}
-
 LOCAL_CONFIG = {
-    "distributed.nanny.pre-spawn-environ": WORKER_ENVIRONMENT,
     # The run finds out for itself which file killed a worker; Dask's retries would only kill more.
     "distributed.scheduler.allowed-failures": 0,
     # Otherwise a worker that is restarting 15 s after an earlier death is dropped for good.
@@ -51,6 +39,8 @@ LOCAL_CONFIG = {
     "distributed.admin.tick.interval": "1s",
     "distributed.admin.system-monitor.interval": "5s",
     "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.worker.memory.monitor-interval": "250ms",
+    "distributed.scheduler.active-memory-manager.start": False,
 }
 
 

@@ -20,6 +20,8 @@ from archive_lattice.pipeline.tasks import ClusterError, run_batch
 # One running and one waiting, so that no worker idles while the coordinator writes.
 BATCHES_PER_THREAD = 2
 TICK_SECONDS = 1.0
+# By default a scheduler tries a task four times, and a file that hangs uses up the timeout each time.
+TIMEOUTS_BEFORE_STALL = 5
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +45,7 @@ class Dispatcher:
         self._suspects: deque[Item] = deque()
         self._threads = 0
         self._counted_at = -TICK_SECONDS
-        self._staffed_at = time.monotonic()
+        self._staffed_at = self._answered_at = time.monotonic()
 
     def results(self, backlog: Backlog) -> Generator[BatchResult, None, None]:
         """Each batch's result as it comes, and an empty one for every second in which none does."""
@@ -54,6 +56,7 @@ class Dispatcher:
                 try:
                     result = self._collect(self._finished.get(timeout=TICK_SECONDS))
                 except Empty:
+                    self._refuse_stall()
                     result = BatchResult()
                 backlog.put_back(result.unfinished)
                 yield result
@@ -75,7 +78,7 @@ class Dispatcher:
         future.add_done_callback(self._finished.put)
 
     def _collect(self, future: Future) -> BatchResult:
-        sent = self._in_flight.pop(future)
+        sent, self._answered_at = self._in_flight.pop(future), time.monotonic()
         try:
             return future.result()
         except KilledWorker:
@@ -102,6 +105,16 @@ class Dispatcher:
         else:
             cause = "crashed its worker, or needs more memory than the worker has"
         return Outcome(item=sent.items[0], result="failed", error=cause)
+
+    def _refuse_stall(self) -> None:
+        """A run that waited for ever would keep out every later one, and tell nobody."""
+        run = self._job.settings.run
+        patience = TIMEOUTS_BEFORE_STALL * run.file_timeout_seconds + run.worker_wait_seconds
+        if time.monotonic() - self._answered_at > patience:
+            raise ClusterError(
+                f"The cluster has finished nothing for {patience:,.0f} s. "
+                "Are its workers paused for lack of memory, or busy with other work?"
+            )
 
     def _count_workers(self) -> None:
         now = time.monotonic()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from archive_lattice.catalogue.paths import as_typed
 from archive_lattice.settings import FileSettings, SettingsError
 
 
@@ -12,10 +13,10 @@ class Selection:
         self._exclude = _compile("exclude", settings.exclude)
 
     def enters(self, folder: str) -> bool:
-        return not (self._exclude and self._exclude.match(folder))
+        return not (self._exclude and self._exclude.match(as_typed(folder)))
 
     def takes(self, path: str) -> bool:
-        return self.enters(path) and (not self._include or bool(self._include.match(path)))
+        return self.enters(path) and (not self._include or bool(self._include.match(as_typed(path))))
 
 
 def _compile(key: str, patterns: Sequence[str]) -> re.Pattern[str] | None:
@@ -26,7 +27,7 @@ def _compile(key: str, patterns: Sequence[str]) -> re.Pattern[str] | None:
 
     expressions = []
     for pattern in patterns:
-        glob = pattern.rstrip("/")
+        glob = as_typed(pattern).rstrip("/")
         glob = glob.removeprefix("./").lstrip("/") if "/" in glob else f"**/{glob}"
         try:
             expressions += [glob_translate(glob), glob_translate(f"{glob}/**")]

@@ -1,5 +1,6 @@
 """Comparing the scan with the catalogue. Size and time find the files to read; their hashes then decide."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.archive import ArchiveError
-from archive_lattice.catalogue.ledger import Ledger
+from archive_lattice.catalogue.ledger import Ledger, release_memory
 from archive_lattice.pipeline.fingerprint import analysis_fingerprint, failure_fingerprint
+from archive_lattice.pipeline.messages import Item
 from archive_lattice.pipeline.scan import Scan
 from archive_lattice.pipeline.vanished import lie_within, seem_moved
 from archive_lattice.settings import Settings
@@ -17,6 +19,7 @@ LEDGER_COLUMNS = (
     *("status", "will_retry", "size_bytes", "modified"),
     *("sha256", "fingerprint", "width", "dpi", "scale_ppi"),
 )
+ITEMS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Plan:
     ledger: Ledger
     files: pa.Table
     work: pa.Table
-    """The files to read, with the fields of an Item as columns."""
+    """The files to read, as indices into `files` and the ledger. `items` spells them out."""
     is_reusable: np.ndarray
     """The row is what today's run would make of a file with its hash."""
     is_seen: np.ndarray
@@ -42,9 +45,16 @@ class Plan:
         """Newly absent, with no sign of having moved."""
         return self.is_absent & self.was_present & ~self.seems_moved
 
-    def paths(self, *, without: np.ndarray | np.bool_ = np.False_) -> list[str]:
-        """Of the files in the archive, and of the rows that have none, less the rows `without`."""
-        unseen = self.ledger.rows["path"].filter(~self.is_seen & ~without)
+    def items(self) -> Iterator[Item]:
+        for chunk in self.work.to_batches(ITEMS_AT_ONCE):
+            files = self.files.take(chunk["file"])
+            columns = [files["path"], files["size_bytes"], files["modified"].cast(pa.int64()), chunk["row"]]
+            columns += [chunk["looks_sound"], self.ledger.rows["sha256"].take(chunk["trusted_row"])]
+            yield from map(Item, *(column.to_pylist() for column in columns))
+
+    def paths(self) -> list[str]:
+        """Those that the catalogue is expected to hold after the run."""
+        unseen = self.ledger.rows["path"].filter(~self.is_seen & ~self.seems_moved)
         return self.files["path"].to_pylist() + unseen.to_pylist()
 
 
@@ -69,14 +79,19 @@ def make_plan(
     looks_same = _equal(before["size_bytes"], files["size_bytes"]) & _equal(
         before["modified"], files["modified"]
     )
-    needs_reading = verify | ~(looks_same & _at(is_settled, row))
-    looks_sound = (looks_same & _at(has_image & (is_ok | will_retry), row))[needs_reading]
-    work = files.append_column("row", row).filter(needs_reading)
-    work = work.append_column("looks_sound", pa.array(looks_sound))
-    is_trusted = _at(is_ok, work["row"]) & looks_sound & (not verify)
-    work = work.append_column("sha256", rows["sha256"].take(pc.if_else(is_trusted, work["row"], None)))
+    looks_sound = looks_same & _at(has_image & (is_ok | will_retry), row)
+    is_trusted = looks_sound & _at(is_ok, row) & (not verify)
+    work = pa.table(
+        {
+            "file": np.arange(len(files), dtype=np.int32),
+            "row": row,
+            "size_bytes": files["size_bytes"],
+            "looks_sound": looks_sound,
+            "trusted_row": pc.if_else(is_trusted, row, None),
+        }
+    )
     # In the order of the rows, so that each part is rewritten once or twice and not for every one of them.
-    work = work.sort_by("row")
+    work = work.filter(verify | ~(looks_same & _at(is_settled, row))).sort_by("row")
 
     is_seen = np.zeros(len(rows), bool)
     is_seen[row.drop_null().to_numpy()] = True
@@ -86,6 +101,7 @@ def make_plan(
     seems_moved[is_absent & was_present] = seem_moved(
         rows.select(files.column_names).filter(is_absent & was_present), files.filter(pc.is_null(row))
     )
+    release_memory()
     return Plan(ledger, files, work, is_reusable, is_seen, is_absent, was_present, seems_moved)
 
 

@@ -28,7 +28,8 @@ def process(
 ) -> np.ndarray:
     """Read and record the plan's work. Returns which rows of the ledger were found to have moved."""
     job = _job(plan, layout, memory, verify=options.verify)
-    contents, backlog = Contents(plan), Backlog(plan.work)
+    contents = Contents(plan)
+    backlog = Backlog(plan.items(), len(plan.work), int(plan.work["size_bytes"].to_numpy().sum()))
     recorder = Recorder(plan, contents, writer, memory.settings, report)
     done, total = 0, len(backlog)
     show = options.on_progress or (lambda done, total: None)
@@ -51,9 +52,7 @@ def process(
                         show(done, total)
             finally:
                 done -= commit()  # whatever ends the run, what has come in is kept
-    for slot in plan.ledger.slots(recorder.superseded):
-        writer.drop(slot)
-    writer.flush()
+    writer.remove(plan.ledger.slots(recorder.superseded))
     return recorder.has_moved
 
 

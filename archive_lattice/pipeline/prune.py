@@ -49,10 +49,7 @@ def _prune(layout: Layout, older_than_days: float, *, dry_run: bool) -> Pruned:
     unused = keys.filter(pc.invert(pc.is_in(keys, ledger.rows["sha256"].filter(~is_expired)))).to_pylist()
     if not dry_run:
         repair(layout, ledger)
-        writer = Writer(layout)
-        for slot in ledger.slots(np.flatnonzero(is_expired)):
-            writer.drop(slot)
-        writer.flush()
+        Writer(layout).remove(ledger.slots(np.flatnonzero(is_expired)))
         for key in unused:
             store.delete(key)
         store.clear_staging()

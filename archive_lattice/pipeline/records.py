@@ -9,28 +9,34 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from archive_lattice.catalogue.layout import Layout, Memory
-from archive_lattice.catalogue.metadata import Join, Records, read_records
+from archive_lattice.catalogue.metadata import Join, read_records
 from archive_lattice.catalogue.paths import unescape_path
-from archive_lattice.catalogue.scale import Scales
+from archive_lattice.catalogue.scale import Scales, as_prefix
+from archive_lattice.pipeline.plan import Plan
 from archive_lattice.pipeline.report import MOST_LISTED, MetadataReport, RunReport
+from archive_lattice.pipeline.vanished import folders_of
 from archive_lattice.settings import SettingsError
+from archive_lattice.timing import timed
 
 ROWS_AT_ONCE = 50_000
 
 log = logging.getLogger(__name__)
 
 
-def load_records(memory: Memory) -> Records | None:
+def join_records(memory: Memory, plan: Plan, report: RunReport) -> Join | None:
     settings = memory.settings
-    if memory.metadata_file:
+    if not memory.metadata_file:
+        if settings.scale.column:
+            raise SettingsError("scale.column names a column of the metadata file. Give one with --metadata.")
+        return None
+    with timed("metadata", report.cpu_seconds):
         file = Path(unescape_path(memory.metadata_file))
-        return read_records(file, settings.metadata, scale_column=settings.scale.column)
-    if settings.scale.column:
-        raise SettingsError("scale.column names a column of the metadata file. Give one with --metadata.")
-    return None
+        join = read_records(file, settings.metadata, scale_column=settings.scale.column).join(plan.paths())
+    _describe(join, report)
+    return join
 
 
-def describe_join(join: Join, report: RunReport) -> None:
+def _describe(join: Join, report: RunReport) -> None:
     misfits = {
         "unmatched_images": join.unmatched_images,
         "unmatched_rows": join.unmatched_rows,
@@ -44,7 +50,7 @@ def describe_join(join: Join, report: RunReport) -> None:
     )
     for name, listed in misfits.items():
         if listed:
-            log.info("Metadata, %s:\n  %s", name.replace("_", " "), "\n  ".join(listed))
+            log.info("Metadata, %s:\n%s", name.replace("_", " "), "\n".join(listed))
     for place in join.bad_scales:
         report.add_warning(f"The metadata file has no usable scale in {place}")
 
@@ -58,8 +64,11 @@ def store_join(layout: Layout, join: Join | None) -> None:
 
 
 def warn_of_unused_folders(scales: Scales, paths: pa.ChunkedArray, report: RunReport) -> None:
+    if not any(scales.folders):
+        return
+    folders = [as_prefix(folder) for folder in pc.unique(folders_of(paths)).to_pylist()]
     for prefix in scales.folders:
-        if prefix and not pc.any(pc.starts_with(paths, prefix)).as_py():
+        if prefix and not any(folder.startswith(prefix) for folder in folders):
             report.add_warning(f"The scale settings name the folder {prefix}, which holds no image")
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 
 from archive_lattice.catalogue.layout import FORMAT_VERSION, Layout
-from archive_lattice.catalogue.paths import escape_path
+from archive_lattice.catalogue.paths import escape_path, printable
 
 # The report's lists stop here, whatever the size of the archive. Its counts, and the log, are complete.
 MOST_LISTED = 1000
@@ -102,6 +102,10 @@ def _add(listed: list, item: object) -> None:
 
 
 class _RunLog(logging.FileHandler):
+    def format(self, record: logging.LogRecord) -> str:
+        """Later lines are indented, so that no file's name can pass for an entry."""
+        return "\n  ".join(map(printable, super().format(record).split("\n")))
+
     def handleError(self, record: logging.LogRecord) -> None:
         """A full disk is reported once, by the run, and not with every line."""
 

@@ -92,8 +92,7 @@ class _Run:
 
     def rehearse(self) -> None:
         report, plan = self.report, self._plan()
-        if known := records.load_records(self.memory):
-            records.describe_join(known.join(plan.paths()), report)
+        records.join_records(self.memory, plan, report)
         report.moved = int(plan.seems_moved.sum())
         report.analysed = max(0, len(plan.work) - report.moved)
         report.unchanged = len(plan.files) - len(plan.work)
@@ -138,24 +137,16 @@ class _Run:
         return plan
 
     def _update(self, plan: Plan) -> None:
-        layout, report = self.layout, self.report
-        known = records.load_records(self.memory)
-        with timed("metadata", report.cpu_seconds):
-            join = known.join(plan.paths()) if known else None
-        for note in repair(layout, plan.ledger):
-            report.add_repair(note)
-        layout.remember(self.memory)
-        records.store_join(layout, join)
-        scales = Scales(self.settings.scale, join.scales if join else {})
-        records.warn_of_unused_folders(scales, plan.files["path"], report)
-        corrections = Corrections(layout.root, self.settings)
-        writer = Writer(layout, finish=lambda row: scales.measure(corrections.fold(row)))
+        report = self.report
+        scales = self._prepare(plan)
+        corrections = Corrections(self.layout.root, self.settings)
+        writer = Writer(self.layout, finish=lambda row: scales.measure(corrections.fold(row)))
 
         has_moved = np.zeros(len(plan.ledger.rows), bool)
         if len(plan.work):
             from archive_lattice.pipeline.processing import process  # a quiet night never imports Dask
 
-            has_moved = process(plan, writer, layout, self.memory, self.options, report)
+            has_moved = process(plan, writer, self.layout, self.memory, self.options, report)
         counted = report.analysed + report.moved + report.copied + report.failed + report.deferred
         report.unchanged = max(0, len(plan.files) - counted)
 
@@ -168,11 +159,17 @@ class _Run:
             writer.amend(plan.ledger.slots(np.flatnonzero(is_rescaled)), {})
             if corrections:
                 self._fold(corrections, writer)
-        if known and has_moved.any():
-            join = known.join(plan.paths(without=has_moved))
-            records.store_join(layout, join)
-        if join:
-            records.describe_join(join, report)
+
+    def _prepare(self, plan: Plan) -> Scales:
+        """Bring all of OUT but its rows up to date. A bad metadata file stops the run before any change."""
+        join = records.join_records(self.memory, plan, self.report)
+        for note in repair(self.layout, plan.ledger):
+            self.report.add_repair(note)
+        self.layout.remember(self.memory)
+        records.store_join(self.layout, join)
+        scales = Scales(self.settings.scale, join.scales if join else {})
+        records.warn_of_unused_folders(scales, plan.files["path"], self.report)
+        return scales
 
     def _note_missing(self, plan: Plan, is_gone: np.ndarray) -> None:
         gone = plan.ledger.rows["path"].filter(is_gone)

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from archive_lattice.catalogue.archive import Archive, ArchiveError
 from archive_lattice.catalogue.layout import Layout
+from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.catalogue.paths import escape_path
 from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.images.formats import classify, is_system_folder, suffix
@@ -17,7 +18,7 @@ from archive_lattice.settings import FileSettings
 FILES = pa.schema([SCHEMA.field(name) for name in ("path", "size_bytes", "modified")])
 
 # As Python objects, files take five times the memory that they do in Arrow.
-FILES_PER_CHUNK = 50_000
+FILES_PER_CHUNK = 10_000
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class _Walk:
     def finish(self) -> Scan:
         self._pack()
         files = pa.concat_tables(self._chunks).sort_by("path")
+        self._chunks.clear()
+        release_memory()
         return Scan(files, dict(self._unsupported.most_common()), self._unreadable)
 
     def _pack(self) -> None:

@@ -3,8 +3,6 @@
 import traceback
 from functools import partial
 
-import cv2
-
 from archive_lattice.analysis import analyse
 from archive_lattice.catalogue.archive import Archive
 from archive_lattice.catalogue.layout import Layout
@@ -15,6 +13,7 @@ from archive_lattice.images.store import DamagedEntry, PixelStore, worth_keeping
 from archive_lattice.pipeline.columns import image_columns
 from archive_lattice.pipeline.fetch import Content, FileChanged, fetched
 from archive_lattice.pipeline.messages import Batch, BatchResult, Item, Outcome, content_key
+from archive_lattice.pipeline.tuning import tune_process
 from archive_lattice.timing import timed
 
 
@@ -22,7 +21,7 @@ class Examiner:
     """Examines the files of one batch. What is not about a single row goes into `result`."""
 
     def __init__(self, batch: Batch, result: BatchResult) -> None:
-        cv2.setNumThreads(1)  # the parallelism is Dask's
+        tune_process()
         self._batch, self._result = batch, result
         self._settings = batch.job.settings
         self._archive = Archive(batch.job.archive)

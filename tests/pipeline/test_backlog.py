@@ -1,12 +1,10 @@
-import pyarrow as pa
-
 from archive_lattice.pipeline.backlog import MOST_BYTES, MOST_FILES, Backlog
+from archive_lattice.pipeline.messages import Item
 
 
 def batches(sizes, workers):
-    nothing = [None] * len(sizes)
-    columns = {"path": [str(number) for number in range(len(sizes))], "size_bytes": sizes, "modified": sizes}
-    backlog = Backlog(pa.table(columns | {"row": nothing, "looks_sound": nothing, "sha256": nothing}))
+    items = (Item(str(number), size, 0, None, False, None) for number, size in enumerate(sizes))
+    backlog = Backlog(items, len(sizes), sum(sizes))
     taken = []
     while backlog:
         taken.append(backlog.take(workers))

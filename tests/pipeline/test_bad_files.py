@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import threading
 
 import pytest
 
@@ -133,3 +134,13 @@ def test_an_error_in_the_analysis_fails_one_file(shelf, before_decoding, error, 
     before_decoding(fail_on_first)
     assert counts(shelf.index()) == {"failed": 1, "analysed": 1}
     assert cause in shelf.rows()["a.png"]["error"]
+
+
+def test_a_cluster_that_finishes_nothing_stops_the_run(shelf, before_decoding):
+    release = threading.Event()
+    shelf.put("a.png", 0)
+    before_decoding(lambda content: release.wait(60))
+    with pytest.raises(ClusterError, match="finished nothing"):
+        shelf.index(Settings(run={"file_timeout_seconds": 0.1, "worker_wait_seconds": 0.1}))
+    release.set()
+    assert counts(shelf.index(Settings())) == {"analysed": 1}

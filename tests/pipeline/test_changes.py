@@ -210,3 +210,11 @@ def test_a_slow_batch_hands_back_its_rest_and_progress_counts_every_file(shelf, 
     steps = []
     assert counts(shelf.index(on_progress=lambda *step: steps.append(step))) == {"analysed": 9}
     assert sorted(set(steps)) == [(done, 9) for done in range(10)]
+
+
+def test_rows_are_written_while_the_run_goes_on(shelf, monkeypatch):
+    monkeypatch.setattr(recorder, "COMMIT_SECONDS", 0)
+    shelf.fill("a.png", "b.png", "c.png")
+    written = {}
+    shelf.index(on_progress=lambda done, total: written.update({done: len(shelf.rows())}))
+    assert written == {0: 0, 1: 1, 2: 2, 3: 3}

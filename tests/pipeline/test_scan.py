@@ -94,6 +94,11 @@ def test_globs(shelf, settings, expected):
     assert paths(shelf, **settings) == expected
 
 
+def test_a_glob_may_be_typed_on_windows_for_a_folder_named_on_macos(shelf):
+    shelf.put("soie/de\u0301tails/a.png", b"")
+    assert paths(shelf, exclude=["soie\\détails"]) == []
+
+
 def test_a_bad_glob_is_named(shelf):
     with pytest.raises(SettingsError, match=r"files.exclude.*\*\*.tif"):
         paths(shelf, exclude=["**.tif"])
