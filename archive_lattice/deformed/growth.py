@@ -101,11 +101,15 @@ class Growth:
         return replace(second, surprise=np.hypot(first.surprise, second.surprise))
 
     def _is_cloth_like(self, steps: np.ndarray) -> np.ndarray:
-        """Whether steps are those of the seed, turned and moderately stretched but not mirrored."""
+        """Whether steps are those of the seed, moderately stretched and turned by under a right angle.
+
+        The limit on turning keeps the lattice from lapping itself, for ever, round a circular design.
+        """
         (a, b), (c, d) = (self._to_seed @ steps).transpose(1, 2, 0)
         turn, shear = np.hypot(a + d, b - c) / 2, np.hypot(a - d, b + c) / 2
         longest, shortest = turn + shear, turn - shear
-        return (longest < MAX_STRETCH * np.minimum(1, shortest)) & (shortest > 1 / MAX_STRETCH)
+        is_moderate = (longest < MAX_STRETCH * np.minimum(1, shortest)) & (shortest > 1 / MAX_STRETCH)
+        return is_moderate & ((a + d) / 2 > shear)
 
     def _make_room(self) -> None:
         is_known = self.is_known

@@ -9,6 +9,7 @@ from archive_lattice.deformed.flattening import flatten
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.deformed.template import STEP
 from archive_lattice.deformed.tracking import Piece
+from archive_lattice.images.resize import fit
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
 from archive_lattice.lattice.verdict import Hypothesis, Verdict
@@ -16,6 +17,9 @@ from archive_lattice.lattice.view import SIDE
 
 NODE_PRECISION = 1 / STEP
 """In steps: how closely a node must be stated for its patch to match."""
+
+JUDGED_STEP = 20
+"""Pixels between nodes at most: finer than they were tracked, but too coarse for the weave to take over."""
 
 MIN_SHARE = 0.08
 """Of the picture. A repeat on less is a detail of it, like a tiled floor in a painting."""
@@ -46,7 +50,12 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     share = min(1.0, sum(each.area for each in pieces) / (flat.cloth.width * flat.cloth.height))
     if share < MIN_SHARE:
         return None
-    flattened = flatten(pixels, Mesh.from_grids([piece.grid]))
+    mesh = Mesh.from_grids([piece.grid])
+    scale = min(1.0, JUDGED_STEP / np.sqrt(mesh.cell.area))
+    small = fit(pixels, round(max(pixels.shape[:2]) * scale))
+    flattened = flatten(
+        small, mesh.scaled(small.shape[1] / pixels.shape[1], small.shape[0] / pixels.shape[0])
+    )
     tracked = Lattice.of(flattened.lattice.basis * piece.division[:, None])
     verdict = estimate(flattened.pixels, mask=flattened.mask, hints=[tracked])
     # A BIC is that of a whole view, whatever it shows. Nodes finer than its patches cannot flatter it more.
@@ -59,7 +68,9 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     options = sorted(_cells(verdict, tracked, piece), key=lambda option: option[0].bic)
     verdict = replace(
         verdict,
-        hypotheses=tuple(replace(hypothesis, bic=for_image(hypothesis.bic)) for hypothesis, _ in options),
+        hypotheses=tuple(
+            Hypothesis(each.lattice.scaled(1 / scale, 1 / scale), for_image(each.bic)) for each, _ in options
+        ),
         # A model without a lattice may use the mesh and pay for it, or take the image as it is.
         bic_irregular=min(for_image(verdict.bic_irregular), flat.bic_irregular),
     )
@@ -68,19 +79,20 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
 
 def _cells(verdict: Verdict, tracked: Lattice, piece: Piece) -> Iterator[tuple[Hypothesis, np.ndarray]]:
     """The hypotheses that the tracked cloth allows, each with its cell in steps."""
-    # The template is an average, so it must resemble itself more closely than single nodes resemble it.
-    needed = (1 + 2 * piece.typical_likeness) / 3
     for hypothesis in verdict.hypotheses:
         ratios = as_fractions(tracked.coordinates(hypothesis.lattice.basis))
-        if ratios is None:
-            continue
-        cell = ratios * piece.division
-        # A plaid shifted along its stronger stripes can pass for itself on blurred cloth, but not here.
-        if min(map(piece.template.self_likeness, cell)) < needed:
+        if ratios is None or not all(_repeats_by(piece, shift) for shift in ratios * piece.division):
             continue
         inverse = np.linalg.inv(ratios)
         is_multiple = not np.allclose(inverse, inverse.round())
-        yield replace(hypothesis, bic=hypothesis.bic + MULTIPLE_COST * is_multiple), cell
+        yield replace(hypothesis, bic=hypothesis.bic + MULTIPLE_COST * is_multiple), ratios * piece.division
+
+
+def _repeats_by(piece: Piece, shift: np.ndarray) -> bool:
+    """Whether the template recurs after `shift`. A plaid moved along its bolder stripes nearly does."""
+    *on_the_way, mismatch = (1 - piece.template.self_likeness(shift * share) for share in (0.3, 0.5, 0.7, 1))
+    # The template is an average, so it must resemble itself more closely than single nodes resemble it.
+    return mismatch < min(0.7 * (1 - piece.typical_likeness), 0.3 * max(on_the_way))
 
 
 def node_cost(piece: Piece) -> float:

@@ -11,7 +11,7 @@ COARSE, MEDIUM, FINE = 112, 224, 400
 
 SEEDS_PER_SCALE = 3
 
-HINT_VOTES = 1.5
+HINT_VOTES = 0.8
 """Short of this at the two cheap scales, the search ends. Few paintings reach it."""
 
 ENOUGH_VOTES = 2.8

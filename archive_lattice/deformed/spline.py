@@ -26,6 +26,7 @@ def terms(points: np.ndarray) -> np.ndarray:
     return np.column_stack([0.5 * squares * np.log(np.maximum(squares, 1e-12)), np.ones(len(points)), points])
 
 
+_CENTRE = terms(np.zeros((1, 2)))
 _SYSTEM = np.vstack([terms(_OFFSETS), np.pad(terms(_OFFSETS)[:, -3:].T, ((0, 0), (0, 3)))])
 
 
@@ -55,10 +56,16 @@ def extended(grid: np.ndarray, rings: int) -> np.ndarray:
     for _ in range(rings):
         is_known = np.isfinite(grid[..., 0])
         j, i = np.nonzero(cv2.dilate(is_known.view(np.uint8), np.ones((3, 3))).view(bool) & ~is_known)
-        grid[j, i] = local_splines(grid, np.column_stack([i, j]), terms(np.zeros((1, 2))), stiffness=0.01)[
-            :, 0
-        ]
+        grid[j, i] = local_splines(grid, np.column_stack([i, j]), _CENTRE, stiffness=0.01)[:, 0]
     return grid
+
+
+def smoothed(grid: np.ndarray, *, stiffness: float) -> np.ndarray:
+    """Each node moved onto its spline."""
+    is_known = np.isfinite(grid[..., 0])
+    result = grid.copy()
+    result[is_known] = local_splines(grid, np.argwhere(is_known)[:, ::-1], _CENTRE, stiffness=stiffness)[:, 0]
+    return result
 
 
 class Warp:

@@ -10,7 +10,7 @@ from archive_lattice.deformed.features import Detail, detail
 from archive_lattice.deformed.growth import Growth
 from archive_lattice.deformed.mesh import texel_bases, texel_corners
 from archive_lattice.deformed.seeds import TOLERANCE, Seed, propose_seeds
-from archive_lattice.deformed.spline import without_ripple
+from archive_lattice.deformed.spline import smoothed, without_ripple
 from archive_lattice.deformed.template import STEP, Template, cut_texels
 from archive_lattice.lattice.geometry import Lattice
 
@@ -33,6 +33,9 @@ WEAVE_AREA = 1 / 16
 
 MIN_TEXELS = 4
 """Cloth smaller than this is no evidence of a repeat."""
+
+FINAL_STIFFNESS = 1.0
+"""Takes out the jitter of single nodes, and leaves a fold that is six nodes wide."""
 
 PART_SEEDS = 12
 PART_LIKENESS = 0.7
@@ -175,7 +178,9 @@ class _Tracker:
         piece = Piece(self.detail.to_image(growth.grid), growth.likeness, growth.template)
         if piece.texel_count < MIN_TEXELS or growth.template.is_striped:
             return None
-        return replace(piece, grid=without_ripple(piece.grid, self.division))
+        return replace(
+            piece, grid=smoothed(without_ripple(piece.grid, self.division), stiffness=FINAL_STIFFNESS)
+        )
 
 
 def _division(cell: Lattice, scale: float, image_area: int) -> np.ndarray:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -56,6 +58,14 @@ def test_a_background_and_an_occlusion_are_left_out(drape, true_share):
     assert np.hypot(mesh.x - 300, mesh.y - 200).min() > 35
 
 
+def test_a_lattice_does_not_lap_a_circular_design():
+    rows, columns = np.mgrid[-200:200, -200:200]
+    radius = np.hypot(columns, rows)
+    dots = (np.cos(24 * np.arctan2(rows, columns)) + np.cos(radius / 5) > 0.8) & (radius > 70)
+    pixels = np.where(dots[..., None], [120, 30, 40], 220).astype(np.uint8)
+    assert 0.2 < deformation_of(pixels).mesh.coverage(400, 400) < 0.9
+
+
 def test_panels_cut_at_different_angles_are_parts_with_the_same_texel(drape):
     pixels, coordinates = drape
     seam = np.full((420, 30, 3), 255, np.uint8)
@@ -72,13 +82,15 @@ def test_panels_cut_at_different_angles_are_parts_with_the_same_texel(drape):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_flat_and_slack_swatches_and_stripes_keep_their_verdict_even_past_the_gate(seed, monkeypatch):
-    monkeypatch.setattr(detection, "RIGID_FIT", 2)
+    monkeypatch.setattr(detection, "holds_rigidly", lambda pixels, flat: False)
     cloth = synthetic.textile(synthetic.straight(60, 70), seed=seed)
     assert deformation_of(synthetic.pattern(seed=seed)) is None
     assert deformation_of(synthetic.slack(cloth, 384, 384, seed=seed)[0]) is None
     assert deformation_of(synthetic.noisy(synthetic.stripes(seed=seed))) is None
 
 
-def test_a_flat_swatch_is_not_searched(monkeypatch):
+@pytest.mark.parametrize("age", [np.copy, synthetic.worn])
+def test_a_flat_swatch_is_not_searched(age, monkeypatch):
     monkeypatch.setattr(detection, "find_seeds", lambda pixels: pytest.fail("searched"))
-    assert deformation_of(synthetic.pattern()) is None
+    pixels = age(synthetic.pattern())
+    assert find_deformation(pixels, replace(estimate(pixels), fit=0.5)) is None
