@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
-from archive_lattice.browse.details import MATCHES, details_of
+from archive_lattice.browse.details import DETAIL_COLUMNS, MATCHES, details_of
 from archive_lattice.browse.gallery import Gallery
-from archive_lattice.catalogue.corrections import KEY_COLUMNS, Corrections, Review, overlaid
+from archive_lattice.catalogue.corrections import KEY_COLUMNS, OVERLAY_NEEDS, Corrections, Review, overlaid
 from archive_lattice.catalogue.database import State, listed, state_of
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.reader import Catalogue, stored_row
@@ -53,7 +53,7 @@ class Service:
                 self._load()
 
     def details(self, path: str) -> dict[str, Any]:
-        row = self._row(path)
+        row = self._row(path, [*DETAIL_COLUMNS, "mesh", "error"])
         card = self.gallery.find(path, f"{self.gallery.card}, {self.gallery.record}")
         return card | details_of(row) | {"error": row["error"]}
 
@@ -88,8 +88,7 @@ class Service:
         return self._matches(specimen, "design")
 
     def stored_picture(self, path: str, column: Literal["thumbnail", "preview"]) -> bytes:
-        changes = self.gallery.pending.get(self.gallery.find(path, "image_hash")["image_hash"], {})
-        return (changes.get(column) or self._stored(path, [column])[column])["bytes"]
+        return self._row(path, [column])[column]["bytes"]
 
     def large_picture(self, path: str, region: Box | None) -> bytes:
         from archive_lattice.images import jpeg
@@ -158,15 +157,16 @@ class Service:
         file = self._corrections.file
         return state_of(self.layout), file.stat().st_mtime_ns if file.exists() else 0
 
-    def _row(self, path: str) -> Row:
-        row = self._stored(path)
+    def _row(self, path: str, columns: list[str] | None = None) -> Row:
+        """As queries show it."""
+        row = self._stored(path, columns and list({*columns, *OVERLAY_NEEDS}))
         return overlaid(row, self.gallery.pending.get(row["image_hash"]))
 
     def _stored(self, path: str, columns: list[str] | None = None) -> Row:
         """The row as it is in its part, which a run may have replaced or removed."""
         for _ in range(2):
             part = Path(self.gallery.find(path, "_part")["_part"])
-            if part.exists() and (row := stored_row(part, path, columns)):
+            if row := stored_row(part, path, columns):
                 return row
             self.refresh(at_once=True)
         raise LookupError(f"{path} has left the catalogue.")

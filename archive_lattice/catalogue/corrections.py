@@ -38,6 +38,7 @@ ANSWER_COLUMNS = (
     *(column.name for column in PICTURE_COLUMNS + DESIGN_COLUMNS if column.name not in _NOT_THE_CURATORS),
 )
 OVERLAID_COLUMNS = (*ANSWER_COLUMNS, "review", "corrected", *(f"model_{name}" for name in VERDICT_COLUMNS))
+OVERLAY_NEEDS = ("image_hash", "review", "scale_ppi", "repeat_width_px", "repeat_height_px")
 
 # The values of `pending`, which is 0 once folded. A first confirmation changes only the column `review`,
 # and a curator may make a thousand in a day, so readers are spared their thumbnails.

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from archive_lattice.catalogue.sql import QueryError, identifier, joined, literal, unknown
+from archive_lattice.catalogue.sql import QueryError, column_name, identifier, joined, literal, unknown
 
 Choices = Mapping[str, Sequence[str]]
 """The values given for each filter, by its name."""
@@ -38,8 +38,6 @@ class Columns:
 
     def resolve(self, name: str) -> str:
         """The column that a user means, who may spell it as the spreadsheet's heading."""
-        from archive_lattice.catalogue.spreadsheet import column_name
-
         for spelling in name, column_name(name):
             if spelling in self.types:
                 return spelling

@@ -17,9 +17,11 @@ _CELLS_OF_ROW = (
 
 
 def named_colours_sql() -> str:
-    """SQL for the list of the names of a row's main colours."""
-    names = f"string_split('{' '.join(_names().tolist())}', ' ')"
-    return f"list_distinct([{names}[cell + 1] for cell in {_CELLS_OF_ROW}])"
+    """SQL for the list of the names of a row's main colours. A name may come twice."""
+    names, numbers = np.unique(_names(), return_inverse=True)
+    # DuckDB reads a bit string five times faster than a long list, so each name's number is sent bit by bit.
+    bits = (f"{2**bit} * {_lookup(numbers >> bit & 1)}" for bit in range(len(names).bit_length()))
+    return f"[{names.tolist()}[1 + {' + '.join(bits)}] for cell in {_CELLS_OF_ROW}]"
 
 
 def like_colour_sql(text: str) -> str | None:
@@ -28,8 +30,13 @@ def like_colour_sql(text: str) -> str | None:
         return None
     digits = found[1] if len(found[1]) == 6 else "".join(2 * digit for digit in found[1])
     is_like = colour_distances(rgb_of([digits])[0], _centres()) <= LIKE_COLOUR
-    bits = (is_like + ord("0")).astype(np.uint8).tobytes().decode()
-    return f"list_contains([get_bit('{bits}'::BIT, cell) for cell in {_CELLS_OF_ROW}], 1)"
+    return f"list_contains([{_lookup(is_like)} for cell in {_CELLS_OF_ROW}], 1)"
+
+
+def _lookup(bits: np.ndarray) -> str:
+    """SQL for the bit of `cell`."""
+    digits = (bits + ord("0")).astype(np.uint8).tobytes().decode()
+    return f"get_bit('{digits}'::BIT, cell)"
 
 
 def _centres() -> np.ndarray:

@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from archive_lattice.catalogue.spreadsheet import MetadataError
 
@@ -16,80 +19,106 @@ class Matcher:
     description: str
 
     def __init__(self, paths: Sequence[str]) -> None:
-        self.spellings = [self.spellings_of(unicodedata.normalize("NFC", path)) for path in paths]
-        self.known = {self.loosened(spelling) for spellings in self.spellings for spelling in spellings}
+        self.paths = paths
+        self._known: set[str] = set()
 
-    def spellings_of(self, path: str) -> tuple[str, ...]:
-        """The keys that name this image, best first."""
+    def spellings(self, path: str) -> tuple[str | None, str | None]:
+        """The key that names this image, and a second best."""
         raise NotImplementedError
 
     def loosened(self, key: str) -> str:
         return key.casefold()
 
-    def tidied(self, keys: Keys) -> Keys:
+    def readings(self, key: str) -> dict[str, str]:
+        """What a key may stand for, by the prefix that is dropped from it."""
+        return {"": key}
+
+    def tidied(self, keys: pa.ChunkedArray, prefix: str) -> pa.ChunkedArray:
         return keys
 
-    def count(self, keys: Keys) -> int:
-        """How many different keys name an image."""
-        return len({self.loosened(key) for key in self.tidied(keys) if key} & self.known)
+    def study(self, cells: Iterable[str | None]) -> None:
+        """Learn which of these cells name an image, in one pass over the paths, for `count` to use."""
+        wanted = {
+            self.loosened(reading) for cell in cells if cell for reading in self.readings(cell).values()
+        }
+        spellings = (spelling for pair in self._all_spellings() for spelling in pair if spelling)
+        self._known = wanted.intersection(map(self.loosened, spellings))
 
-    def rows(self, keys: Keys) -> list[int | None]:
-        """For each image, the first row whose key names it."""
-        exact: dict[str, int] = {}
-        for row, key in enumerate(self.tidied(keys)):
-            if key:
-                exact.setdefault(key, row)
-        loose: dict[str, int | None] = {}
-        for key, row in exact.items():
-            loosened = self.loosened(key)
-            loose[loosened] = None if loosened in loose else row
+    def count(self, keys: Keys) -> tuple[int, str]:
+        """How many different keys name an image, and the prefix to drop from them for that."""
+        counts = Counter(
+            prefix
+            for key in set(filter(None, keys))
+            for prefix, reading in self.readings(key).items()
+            if self.loosened(reading) in self._known
+        )
+        prefix = max(counts, key=lambda prefix: (counts[prefix], -len(prefix), prefix), default="")
+        return counts[prefix], prefix
 
-        def row_of(spellings: tuple[str, ...]) -> int | None:
-            for spelling in spellings:
-                if (row := exact.get(spelling, loose.get(self.loosened(spelling)))) is not None:
-                    return row
-            return None
+    def rows(self, keys: pa.ChunkedArray, prefix: str) -> pa.Array:
+        """For each image, the first row whose key names it, or null."""
+        keys = self.tidied(keys, prefix)
+        pairs = pa.array(self._all_spellings(), pa.list_(pa.string(), 2), size=len(self.paths))
+        spellings = [pc.list_element(pairs, index) for index in (0, 1)]
+        rows = pc.coalesce(*(pc.index_in(names, keys, skip_nulls=True) for names in spellings))
+        for names in spellings:
+            unmatched = rows.is_null()
+            if unmatched.true_count:
+                found = self._loose_rows(names.filter(unmatched).to_pylist(), keys)
+                rows = pc.replace_with_mask(rows, unmatched, pa.array(found, rows.type))
+        return rows
 
-        return [row_of(spellings) for spellings in self.spellings]
+    def _loose_rows(self, names: Keys, keys: pa.ChunkedArray) -> list[int | None]:
+        loose_names = [name and self.loosened(name) for name in names]
+        wanted = set(filter(None, loose_names))
+        rows_by_key: dict[str | None, dict[str, int]] = {}
+        for row, key in (
+            enumerate(key for chunk in keys.chunks for key in chunk.to_pylist()) if wanted else ()
+        ):
+            if key and (loose := self.loosened(key)) in wanted:
+                rows_by_key.setdefault(loose, {}).setdefault(key, row)
+        candidates = (list(rows_by_key.get(name, {}).values()) for name in loose_names)
+        return [rows[0] if len(rows) == 1 else None for rows in candidates]
+
+    def _all_spellings(self) -> Iterator[tuple[str | None, str | None]]:
+        return (self.spellings(unicodedata.normalize("NFC", path)) for path in self.paths)
 
 
 class ByPath(Matcher):
+    """The keys may use backslashes, and start with the folder where the exporting machine has the archive."""
+
     description = "as the path"
 
-    def spellings_of(self, path: str) -> tuple[str, ...]:
-        return (path,)
+    def spellings(self, path: str) -> tuple[str, None]:
+        return path, None
 
-    def tidied(self, keys: Keys) -> Keys:
-        """Without the folder in which the exporting machine keeps the archive."""
-        keys = [key and key.replace("\\", "/") for key in keys]
-        roots = Counter(root for key in keys if key for root in self._roots(key))
-        root = max(roots, key=lambda root: (roots[root], -len(root)), default="")
-        return [key and key.removeprefix(root) for key in keys]
+    def readings(self, key: str) -> dict[str, str]:
+        key = key.replace("\\", "/")
+        return {key[:start]: key[start:] for start in [0, *(slash.end() for slash in re.finditer("/", key))]}
 
-    def _roots(self, key: str) -> list[str]:
-        starts = [0, *(slash.end() for slash in re.finditer("/", key))]
-        return [key[:start] for start in starts if self.loosened(key[start:]) in self.known]
+    def tidied(self, keys: pa.ChunkedArray, prefix: str) -> pa.ChunkedArray:
+        keys = pc.replace_substring(keys, "\\", "/")
+        return pc.if_else(pc.starts_with(keys, prefix), pc.utf8_slice_codeunits(keys, len(prefix)), keys)
 
 
 class ByName(Matcher):
     description = "as the file name"
 
-    def spellings_of(self, path: str) -> tuple[str, ...]:
+    def spellings(self, path: str) -> tuple[str, str | None]:
         name = path.rpartition("/")[2]
-        return name, name.rpartition(".")[0] or name
+        return name, name.rpartition(".")[0] or None
 
 
 class ByPattern(Matcher):
     description = "found in the path by the pattern"
 
     def __init__(self, paths: Sequence[str], pattern: re.Pattern[str]) -> None:
-        self.pattern = pattern
         super().__init__(paths)
+        self.pattern = pattern
 
-    def spellings_of(self, path: str) -> tuple[str, ...]:
+    def spellings(self, path: str) -> tuple[str | None, None]:
         found = self.pattern.search(path.rpartition("/")[2]) or self.pattern.search(path)
-        number = found and found[1 if self.pattern.groups else 0]
-        return (number,) if number else ()
+        return found[1 if self.pattern.groups else 0] if found else None, None
 
     def loosened(self, key: str) -> str:
         """File names spell T.109-2004 as T_109_2004, and cannot hold the slash of 1923/45."""

@@ -5,13 +5,17 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from archive_lattice.catalogue.matching import ByName, ByPath, ByPattern, Matcher, compiled
 from archive_lattice.catalogue.schema import SCHEMA
-from archive_lattice.catalogue.spreadsheet import MetadataError, Sheet, column_name, read_sheet
+from archive_lattice.catalogue.spreadsheet import MetadataError, Sheet, read_sheet
+from archive_lattice.catalogue.sql import column_name
 from archive_lattice.settings import MetadataSettings
 
 KEY_SAMPLE_ROWS = 2000  # enough to tell which column names the images
@@ -34,6 +38,14 @@ class Join:
     bad_scales: list[str]
 
 
+class _Key(NamedTuple):
+    """A column of the file, and a way in which it may name the images."""
+
+    column: int
+    matcher: Matcher
+    prefix: str
+
+
 class Records:
     """A metadata file that has been read and checked."""
 
@@ -48,30 +60,30 @@ class Records:
         self.scale_index = self._index_of(scale_column, "scale.column")
 
     def join(self, paths: Sequence[str]) -> Join:
-        key_index, matcher = self._find_key(paths)
-        keys = self.sheet.column(key_index)
-        row_of = {path: row for path, row in zip(paths, matcher.rows(keys), strict=True) if row is not None}
-        used = set(row_of.values())
-        used_keys = {keys[row] for row in used}
-        unused = [(key, f"line {line}: {key or '(empty)'}") for key, line in self._unused(keys, used)]
-        scales, bad_scales = self._scales(used)
-        rows = pa.array(row_of.values(), pa.int64())
-        columns = {
-            name: pa.array(self.sheet.column(index), pa.string()).take(rows)
-            for index, name in enumerate(_column_names(self.sheet.headings))
-        }
+        key, sheet = self._find_key(paths), self.sheet
+        keys, all_paths, all_rows = sheet.columns[key.column], pa.array(paths, pa.string()), self._rows(key)
+        matched, rows = all_paths.filter(all_rows.is_valid()), all_rows.drop_null()
+        is_unused = pc.invert(pc.is_in(sheet.lines, sheet.lines.take(rows)))
+        is_taken = pc.is_in(keys, keys.take(rows))
+
+        def places(is_wanted: pa.ChunkedArray) -> list[str]:
+            lines, texts = (column.filter(is_wanted).to_pylist() for column in (sheet.lines, keys))
+            return [f"line {line}: {text or '(empty)'}" for line, text in zip(lines, texts, strict=True)]
+
+        scales, bad_scales = self._scales(matched, rows)
+        names = ["path", *_column_names(sheet.headings)]
         return Join(
-            table=pa.table({"path": pa.array(row_of, pa.string()), **columns}),
-            key=f"{self.sheet.headings[key_index]}, {matcher.description}",
-            scales={path: scales[row] for path, row in row_of.items() if row in scales},
-            unmatched_rows=[place for key, place in unused if key not in used_keys],
-            unmatched_images=[path for path in paths if path not in row_of],
-            duplicate_rows=[place for key, place in unused if key in used_keys],
+            table=pa.table([matched, *(column.take(rows) for column in sheet.columns)], names),
+            key=f"{sheet.headings[key.column]}, {key.matcher.description}",
+            scales=scales,
+            unmatched_rows=places(pc.and_not(is_unused, is_taken)),
+            unmatched_images=all_paths.filter(all_rows.is_null()).to_pylist(),
+            duplicate_rows=places(pc.and_(is_unused, is_taken)),
             bad_scales=bad_scales,
         )
 
-    def _unused(self, keys: list[str | None], used: set[int]) -> list[tuple[str | None, int]]:
-        return [(key, self.sheet.lines[row]) for row, key in enumerate(keys) if row not in used]
+    def _rows(self, key: _Key) -> pa.Array:
+        return key.matcher.rows(self.sheet.columns[key.column], key.prefix)
 
     def _index_of(self, heading: str | None, setting: str) -> int | None:
         if heading is None:
@@ -90,47 +102,55 @@ class Records:
         ways = {"path": ByPath, "name": ByName}
         return [way(paths) for name, way in ways.items() if self.match in ("auto", name)]
 
-    def _find_key(self, paths: Sequence[str]) -> tuple[int, Matcher]:
+    def _find_key(self, paths: Sequence[str]) -> _Key:
         """The column and the way of matching that name the most images."""
-        matchers, headings = self._matchers(paths), self.sheet.headings
-        indices = range(len(headings)) if self.key_index is None else [self.key_index]
-        for rows in self.sheet.rows[:: len(self.sheet.rows) // KEY_SAMPLE_ROWS + 1], self.sheet.rows:
-            counts = {(i, way): way.count([row[i] for row in rows]) for way in matchers for i in indices}
+        matchers, headings, size = self._matchers(paths), self.sheet.headings, len(self.sheet.lines)
+        columns = range(len(headings)) if self.key_index is None else [self.key_index]
+        # A small archive may hold none of a sample's images; then every row is tried.
+        step = size // KEY_SAMPLE_ROWS + 1
+        for rows in [range(0, size, step), *([range(size)] if step > 1 else [])]:
+            samples = {column: self.sheet.columns[column].take(list(rows)).to_pylist() for column in columns}
+            counts = {}
+            for matcher in matchers:
+                matcher.study(chain(headings, *samples.values()))
+                for column, sample in samples.items():
+                    count, prefix = matcher.count(sample)
+                    counts[_Key(column, matcher, prefix)] = count
             if most := max(counts.values()):
-                return self._settle_tie([choice for choice, count in counts.items() if count == most])
+                return self._settle_tie([key for key, count in counts.items() if count == most])
         if self.key_index is not None or not paths:
-            return indices[0], matchers[0]
+            return _Key(columns[0], matchers[0], "")
         raise MetadataError(
             f"No column of {self.file} names an image such as {paths[0]}. If the file names hold an "
             "accession number, set metadata.pattern to extract it, and metadata.key to its column: "
             f"one of {', '.join(headings)}."
         )
 
-    def _settle_tie(self, choices: list[tuple[int, Matcher]]) -> tuple[int, Matcher]:
-        """The first choice, unless another column would give the images other records."""
-        index, matcher = choices[0]
-        headings = self.sheet.headings
-        if self.key_index is None and matcher.count([headings[index]]):
-            raise MetadataError(f"{self.file} needs a row of column names above {headings[index]!r}.")
-        for rival, way in choices[1:]:
-            if rival == index or way is not matcher:
-                continue
-            if matcher.rows(self.sheet.column(rival)) != matcher.rows(self.sheet.column(index)):
+    def _settle_tie(self, keys: list[_Key]) -> _Key:
+        """The first, unless another column would give the images other records."""
+        first, headings = keys[0], self.sheet.headings
+        if self.key_index is None and first.matcher.count([headings[first.column]])[0]:
+            raise MetadataError(f"{self.file} needs a row of column names above {headings[first.column]!r}.")
+        for rival in keys[1:]:
+            if rival.matcher is first.matcher and self._rows(rival) != self._rows(first):
                 raise MetadataError(
-                    f"Both {headings[index]!r} and {headings[rival]!r} in {self.file} name images. "
-                    "Set metadata.key to the one that identifies the row's own."
+                    f"Both {headings[first.column]!r} and {headings[rival.column]!r} in {self.file} "
+                    "name images. Set metadata.key to the one that identifies the row's own."
                 )
-        return index, matcher
+        return first
 
-    def _scales(self, rows: set[int]) -> tuple[dict[int, float], list[str]]:
-        scales, problems = {}, []
-        for row in sorted(rows):
-            if self.scale_index is not None and (cell := self.sheet.rows[row][self.scale_index]):
-                try:
-                    scales[row] = _pixels_per_inch(cell)
-                except ValueError as error:
-                    problems.append(f"line {self.sheet.lines[row]}: {cell!r} {error}")
-        return scales, problems
+    def _scales(self, paths: pa.Array, rows: pa.Array) -> tuple[dict[str, float], list[str]]:
+        if self.scale_index is None:
+            return {}, []
+        scales, problems = {}, {}
+        cells, lines = self.sheet.columns[self.scale_index].take(rows), self.sheet.lines.take(rows)
+        for index, (path, cell) in enumerate(zip(paths.to_pylist(), cells.to_pylist(), strict=True)):
+            try:
+                if cell:
+                    scales[path] = _pixels_per_inch(cell)
+            except ValueError as error:
+                problems[lines[index].as_py()] = f"{cell!r} {error}"
+        return scales, [f"line {line}: {problem}" for line, problem in sorted(problems.items())]
 
 
 def read_records(file: str | Path, settings: MetadataSettings, *, scale_column: str | None = None) -> Records:

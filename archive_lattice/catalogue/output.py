@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, BinaryIO
 
 import msgspec
@@ -25,7 +25,7 @@ def write_table(table: pa.Table, stream: BinaryIO) -> None:
     """Aligned columns, with numbers to the right."""
     columns = []
     for field, values in zip(table.schema, table.columns, strict=True):
-        cells = [printable(field.name), *(_table_cell(value, field.name) for value in values.to_pylist())]
+        cells = [printable(field.name), *(_table_cell(value, field.name) for value in _values(values))]
         width = max(map(cell_len, cells))
         cells.insert(1, "─" * width)
         gaps = [" " * (width - cell_len(cell)) for cell in cells]
@@ -51,7 +51,7 @@ def write_json(table: pa.Table, stream: BinaryIO) -> None:
     separator = b"\n"
     stream.write(b"[")
     for batch in table.to_batches(BATCH_ROWS):
-        for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+        for values in zip(*map(_values, batch.columns), strict=True):
             stream.write(separator + _JSON.encode(dict(zip(table.column_names, values, strict=True))))
             separator = b",\n"
     stream.write(b"\n]\n")
@@ -63,6 +63,13 @@ WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
 def printable(text: str) -> str:
     """With control characters spelt out, so that a file's name cannot drive the terminal."""
     return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def _values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
+    if pa.types.is_timestamp(column.type) and column.type.tz:  # Arrow would import pandas for the zone
+        times = column.cast(pa.timestamp(column.type.unit)).to_pylist()
+        return [time and time.replace(tzinfo=UTC) for time in times]
+    return column.to_pylist()
 
 
 def _table_cell(value: Any, column: str) -> str:
@@ -90,7 +97,7 @@ def _text(value: Any) -> str:
 def _csv_cells(column: pa.Array) -> list[Any]:
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return column.to_pylist()
-    return [_inert(_text(value)) for value in column.to_pylist()]
+    return [_inert(_text(value)) for value in _values(column)]
 
 
 def _inert(text: str) -> str:

@@ -12,8 +12,8 @@ from archive_lattice.catalogue.corrections import Corrections, overlaid
 from archive_lattice.catalogue.database import Database, consult, listed
 from archive_lattice.catalogue.filters import choices_of, ordering, passing
 from archive_lattice.catalogue.layout import CatalogueError, Layout
-from archive_lattice.catalogue.parts import Row, read_part
-from archive_lattice.catalogue.schema import conform
+from archive_lattice.catalogue.parts import Row, open_part, read_part
+from archive_lattice.catalogue.schema import SCHEMA, conform
 from archive_lattice.catalogue.similar import By, Neighbours
 from archive_lattice.catalogue.sql import QueryError, literal
 from archive_lattice.settings import Settings
@@ -131,7 +131,14 @@ def whole_rows(layout: Layout, places: Iterable[tuple[str, str]]) -> Iterator[Ro
 
 
 def stored_row(part: Path, path: str, columns: list[str] | None = None) -> Row | None:
-    """One row as its part holds it, or those columns of it."""
-    table = read_part(part, ["path", *columns]) if columns else conform(read_part(part))
-    paths = table["path"].to_pylist()
-    return table.slice(paths.index(path), 1).to_pylist()[0] if path in paths else None
+    """One row as its part holds it, or those columns of it. None if a run has taken it out."""
+    try:
+        # A picture to show is not worth checking the 500 beside it, which would take most of the time.
+        with open_part(part, checked=columns is None) as parquet:
+            paths = parquet.read(["path"], use_threads=False)["path"].to_pylist()
+            if path not in paths:
+                return None
+            row = parquet.read(columns, use_threads=False).slice(paths.index(path), 1)
+    except FileNotFoundError:
+        return None
+    return dict.fromkeys(columns or SCHEMA.names) | row.to_pylist()[0]

@@ -1,5 +1,7 @@
 """Users' text as parts of DuckDB SQL, where it stays text."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -17,6 +19,11 @@ def literal(text: str) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def column_name(heading: str) -> str:
+    """A heading as a name that SQL takes unquoted: "Accession no." is accession_no."""
+    return "_".join(re.findall(r"[^\s_!-/:-@\[-`{-~]+", unicodedata.normalize("NFC", heading).lower()))
 
 
 def joined(operator: str, conditions: Iterable[str]) -> str:

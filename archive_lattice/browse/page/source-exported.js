@@ -89,7 +89,7 @@ const source = (() => {
       const bin = ({ bic_ratio }) => (bic_ratio == null ? null : inner.filter((edge) => bic_ratio >= edge).length);
       return [(name) => name.endsWith(key), bin];
     }
-    return [(name) => name === key && key !== "colour", (card) => card.fields[key]];
+    return [(name) => name === key && key !== "colour", (card) => [...new Set([card.fields[key]].flat())]];
   }
 
   function tally(facet, filters) {
