@@ -57,7 +57,7 @@ def _classification(regular: Results, irregular: Results) -> Figure:
     axes = figure.subplots()
     for method in (DEFAULT, PUBLISHED):
         rates = error_rates(*regular.scores(method, irregular))
-        axes.plot(*rates, c=_STYLES[method][0], label=f"{method}, by ratio", clip_on=False)
+        axes.plot(*rates, c=_STYLES[method][0], label=f"{method}, by ratio")
     swept = [error_rates(*regular.scores(gaussian(v), irregular), [1]) for v in SWEPT_VARIANCES]
     axes.plot(*np.hstack(swept), "o", c=_STYLES[PUBLISHED][0], label="Han & McKenna, σ² from 100 to 256")
     rates = error_rates(*regular.scores(RWDV, irregular), np.log((1 - PRIORS) / PRIORS))
@@ -86,7 +86,7 @@ def _shares_within(errors: np.ndarray, limits: np.ndarray) -> tuple[np.ndarray, 
 
 
 def _label(axes: Axes, across: str, up: str = "Share of images within that error") -> None:
-    axes.set(xlabel=across, ylabel=up, ylim=(0, 1.01))
-    axes.margins(x=0)
+    axes.set(xlabel=across, ylabel=up, ylim=(-0.02, 1.02))
+    axes.margins(x=0.02)  # or a faultless curve would hide behind the axes
     axes.grid(color="#eeeeee")
     axes.spines[["top", "right"]].set_visible(False)

@@ -13,7 +13,7 @@ import numpy as np
 from archive_lattice.lattice.geometry import Lattice
 from archive_lattice.settings import PaperSettings
 
-MIXTURE_STEPS = 3  # of expectation-maximisation for the means; later steps rarely change the ranking
+MIXTURE_STEPS = 3  # of expectation-maximisation for the means; each costs a pass over the image
 
 
 @dataclass(frozen=True)
