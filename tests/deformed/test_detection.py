@@ -5,6 +5,8 @@ import pytest
 
 from archive_lattice import synthetic
 from archive_lattice.deformed import detection, find_deformation
+from archive_lattice.deformed.seeds import Seed
+from archive_lattice.deformed.tracking import track_cloth
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
 
@@ -63,7 +65,8 @@ def test_a_lattice_does_not_lap_a_circular_design():
     radius = np.hypot(columns, rows)
     dots = (np.cos(24 * np.arctan2(rows, columns)) + np.cos(radius / 5) > 0.8) & (radius > 70)
     pixels = np.where(dots[..., None], [120, 30, 40], 220).astype(np.uint8)
-    assert 0.2 < deformation_of(pixels).mesh.coverage(400, 400) < 0.9
+    seed = Seed(np.array([340.0, 200.0]), np.diag([10 * np.pi, 2 * np.pi * 140 / 24]), votes=1, scale=1)
+    assert 0.2 < track_cloth(pixels, [seed])[0].area / 400**2 < 0.6
 
 
 def test_panels_cut_at_different_angles_are_parts_with_the_same_texel(drape):
