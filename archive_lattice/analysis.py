@@ -31,6 +31,7 @@ Image = str | os.PathLike[str] | np.ndarray | Picture
 # Pixels of cloth held in memory for a tile, along each side. Flattening needs a map of each pixel as well.
 LONGEST_SOURCE = 10_000
 LONGEST_DRAPED_SOURCE = 6_000
+NEARLY_FLAT = 0.02  # distortion that a tile follows unaided, and so with the repeats beyond the mesh too
 OUTLINE_POINTS = 64  # along a flattened window: enough to find its bounds in the image
 
 
@@ -57,15 +58,11 @@ def analyse(
     settings = settings or Settings()
     with timed("decode", timings):
         picture = _picture_of(image, settings)
-    is_published_method = settings.analysis.method == "paper"
+    pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
     with timed("lattice", timings):
-        verdict = (
-            paper.estimate(picture.pixels, settings.paper)
-            if is_published_method
-            else estimate(picture.pixels)
-        )
+        verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(pixels)
     with timed("deformed", timings):
-        deformation = None if is_published_method else find_deformation(picture.pixels, verdict)
+        deformation = None if is_paper else find_deformation(pixels, verdict)
     with timed("design", timings):
         verdict = _in_original(deformation.verdict if deformation else verdict, picture)
         if deformation:
@@ -127,7 +124,9 @@ def tile(
     """
     cloth, factor = cloth or Box(0, 0, picture.width, picture.height), picture.factor
     if mesh is not None:
-        return _draped_tile(picture, mesh)
+        if mesh.distortion > NEARLY_FLAT:
+            return _draped_tile(picture, mesh)
+        lattice = mesh.cell
     swatch = _swatch_of(picture, cloth)
     if lattice:
         cell, rectangle, layout = lattice.reduced(), rectangle_of(lattice), layout_of(lattice)
@@ -141,22 +140,18 @@ def tile(
         )
     scale = tile_scale(rectangle)
     centre, size = tile_source(swatch, cell.scaled(1 / factor, 1 / factor))
-    box = box_around(
-        centre * factor + cloth[:2], np.minimum(size * factor, LONGEST_SOURCE / scale), cloth, cloth
-    )
-    source = picture.region(*box, size=round(max(box.width, box.height) * scale))
-    stretch = source.shape[1] / box.width, source.shape[0] / box.height
-    return Tile(
-        seamless(Swatch(source), cell.scaled(*stretch), rectangle.scaled(*stretch)), layout, max(stretch)
-    )
+    size = np.minimum(size * factor, LONGEST_SOURCE / scale)
+    box = box_around(centre * factor + cloth[:2], size, cloth, cloth)
+    source, stretch = _region(picture, box, scale)
+    pixels = seamless(Swatch(source), cell.scaled(*stretch), rectangle.scaled(*stretch))
+    return Tile(pixels, layout, max(stretch))
 
 
 def _draped_tile(picture: Picture, mesh: Mesh) -> Tile:
     box = _bounds(np.column_stack([mesh.x, mesh.y])[None], picture)
-    longest = max(box.width, box.height)
     rectangle = rectangle_of(mesh.cell, is_draped=True)
-    source = picture.region(*box, size=min(round(longest * tile_scale(rectangle)), LONGEST_DRAPED_SOURCE))
-    stretch = source.shape[1] / box.width, source.shape[0] / box.height
+    scale = min(tile_scale(rectangle), LONGEST_DRAPED_SOURCE / max(box.width, box.height))
+    source, stretch = _region(picture, box, scale)
     flat = flatten(source, replace(mesh, x=mesh.x - box.x, y=mesh.y - box.y).scaled(*stretch))
     pixels = seamless(Swatch(flat.pixels, flat.mask), flat.lattice.reduced(), rectangle.scaled(*stretch))
     return Tile(pixels, layout_of(mesh.cell, is_draped=True), max(stretch))
@@ -172,9 +167,8 @@ def _swatch_of(picture: Picture, cloth: Box) -> Swatch:
 def _describe_draped(picture: Picture, mesh: Mesh, flattened: Flattened) -> tuple[Box, Design]:
     """The crop bounds the part of the image that the thumbnail flattens."""
     scale = math.sqrt(mesh.cell.area / flattened.lattice.area)
-    design, _ = describe_repeat(
-        Swatch(flattened.pixels, flattened.mask), flattened.lattice, scale, is_draped=True
-    )
+    swatch = Swatch(flattened.pixels, flattened.mask)
+    design, _ = describe_repeat(swatch, flattened.lattice, scale, is_draped=True)
     return _bounds(window_map(mesh, OUTLINE_POINTS), picture), design
 
 
@@ -182,9 +176,14 @@ def _unwarped(picture: Picture, sampling_map: np.ndarray) -> np.ndarray:
     """What a map into the original shows, read at about the map's own resolution."""
     box = _bounds(sampling_map, picture)
     step = np.hypot(*(sampling_map[0, -1] - sampling_map[0, 0])) / sampling_map.shape[1]
-    source = picture.region(*box, size=round(max(box.width, box.height) / max(step, 1)))
-    scale = np.divide(source.shape[1::-1], box[2:])
-    return sample(source, ((sampling_map - box[:2] + 0.5) * scale - 0.5).astype(np.float32))
+    source, stretch = _region(picture, box, 1 / max(step, 1))
+    return sample(source, ((sampling_map - box[:2] + 0.5) * stretch - 0.5).astype(np.float32))
+
+
+def _region(picture: Picture, box: Box, scale: float) -> tuple[np.ndarray, Vector]:
+    """That part of the original at about `scale`, and the exact scale in x and in y."""
+    pixels = picture.region(*box, size=max(1, round(max(box.width, box.height) * scale)))
+    return pixels, (pixels.shape[1] / box.width, pixels.shape[0] / box.height)
 
 
 def _bounds(points: np.ndarray, picture: Picture) -> Box:

@@ -12,14 +12,15 @@ SAMPLES = 48  # along the side of a square of the cloth's area: a label a tenth 
 LONGEST = 256  # samples along a narrow length of cloth
 REACH = 0.3  # of the cloth, to the repeats compared: further than a label is wide
 LEAST_BLEMISH = 5.0  # grey levels that nobody would notice
-BLEMISH_SPREADS = 3.5  # times the usual departure, which slack and grain cause on clean cloth
+BLEMISH_SPREADS = 2.6  # times the usual departure, which slack and grain cause on clean cloth
 EDGE_LEEWAY = 0.15  # of the design's own range nearby, by which a place may depart unblamed
-STAIN_SEVERITY = 0.3  # of a blemish that the design shows through, where one that hides it has 1
+STAIN_SEVERITY = 0.2  # of a blemish that the design shows through, where one that hides it has 1
+DARK_LABEL = 0.1  # the chance that a dark patch which hides the design is a label
 LEAST_CLOTH = 0.15  # the share of a swatch taken to be cloth, however much is background
 BARE_DETAIL = 45  # levels of detail, a factor of three, by which background is plainer than the cloth
 VIEWS = 15  # places tried along each side
 # Costs of a view beside its mean severity, which a label over a tenth of it makes 0.1.
-OFF_CENTRE = 0.02  # for leaving the middle, where lenses are sharpest and cloth least frayed
+OFF_CENTRE = 0.005  # for leaving the middle, where lenses are sharpest and cloth least frayed
 PLAINNESS = 0.2  # for showing the plain cloth beside a border
 FAINT_CONTRAST = 10.0  # grey levels below which one view is no plainer than another
 
@@ -45,6 +46,7 @@ class Blemishes:
     """The grey levels that the cloth would have without them."""
     spacing: np.ndarray
     is_one_way: bool
+    """A one-way pattern may be a border, with plain cloth beside it."""
 
     @property
     def extent(self) -> np.ndarray:
@@ -91,26 +93,25 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
         mask &= ~_is_bare(coarse[..., 3], np.abs(translations).sum(axis=0) / spacing)
     looks, is_seen = Swatch(coarse, mask).sample(grid_of(shifts + 0.5, np.eye(2), *counts), 1)
     expected = median_of(looks, is_seen)
+    # A margin, since the map is coarse and the edge of a label is as ugly as its middle.
+    severity = cv2.dilate(_severity(looks[0], expected, is_seen[0]), _AROUND)
+    return Blemishes(severity, cv2.transform(expected, _COLOUR), spacing, is_one_way=len(translations) == 1)
 
+
+def _severity(seen: np.ndarray, expected: np.ndarray, on_cloth: np.ndarray) -> np.ndarray:
     # Blurring cancels what slack cloth leaves along edges, and the broad part is only uneven light.
-    on_cloth = is_seen[0]
-    difference = cv2.subtract(looks[0], expected, mask=on_cloth.view(np.uint8), dtype=cv2.CV_32F)
-    light = cv2.blur(difference, (SAMPLES // 3 | 1,) * 2) * _LIGHT_SHARE
-    blurred = cv2.blur(difference, (3, 3)) - light
-    departures = np.abs(cv2.transform(blurred, _OPPONENTS))
+    difference = cv2.subtract(seen, expected, mask=on_cloth.view(np.uint8), dtype=cv2.CV_32F)
+    difference = cv2.blur(difference, (3, 3)) - _LIGHT_SHARE * cv2.blur(difference, (SAMPLES // 3 | 1,) * 2)
+    departures = np.abs(cv2.transform(difference, _OPPONENTS))
     # Where the design itself changes quickly, so coarse a map cannot be exact.
     leeway = EDGE_LEEWAY * cv2.morphologyEx(expected, cv2.MORPH_GRADIENT, _AROUND).astype(np.float32)
     departures = np.maximum(departures - leeway, departures / 4)
-    stained = _severity(cv2.transform(departures, _COLOUR), on_cloth)
-    covered = _severity(departures[..., 3], on_cloth)
+    in_colour = _prominence(cv2.transform(departures, _COLOUR), on_cloth)
+    in_detail = _prominence(departures[..., 3], on_cloth)
     # A deep stain dims the design too, but it darkens the cloth, where a label nearly always lightens it.
-    hidden = stained * covered * np.where(cv2.transform(blurred, _COLOUR) > 0, 1, STAIN_SEVERITY)
-    severity = STAIN_SEVERITY * np.maximum(stained, covered) + (1 - STAIN_SEVERITY) * hidden.astype(
-        np.float32
-    )
-    # A margin, since the map is coarse and the edge of a label is as ugly as its middle.
-    severity = cv2.dilate(np.where(on_cloth, severity, 1), _AROUND)
-    return Blemishes(severity, cv2.transform(expected, _COLOUR), spacing, is_one_way=len(translations) == 1)
+    label = in_colour * in_detail * np.where(cv2.transform(difference, _COLOUR) > 0, 1, DARK_LABEL)
+    severity = STAIN_SEVERITY * np.maximum(in_colour, in_detail) + (1 - STAIN_SEVERITY) * label
+    return np.where(on_cloth, severity, 1).astype(np.float32)
 
 
 def _colour_and_detail(swatch: Swatch, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -136,7 +137,7 @@ def _is_bare(detail: np.ndarray, cell: np.ndarray) -> np.ndarray:
     return cv2.dilate(is_plain & fits, window) > 0
 
 
-def _severity(departure: np.ndarray, on_cloth: np.ndarray) -> np.ndarray:
+def _prominence(departure: np.ndarray, on_cloth: np.ndarray) -> np.ndarray:
     """From 0 to 1, and a half where the departure just stands out from the cloth's usual."""
     usual = np.sort(departure[on_cloth])[int(0.6 * on_cloth.sum())] if on_cloth.any() else 0
     excess = np.square(np.square(departure / np.float32(max(LEAST_BLEMISH, BLEMISH_SPREADS * usual))))

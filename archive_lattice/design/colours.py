@@ -11,7 +11,7 @@ LEAST_SHARE = 0.02  # below this a colour is a blend at the edges of others, or 
 SAME_INK = (4.5, 11.0)
 SAME_INK_SPREADS = 0.6  # between those bounds, this share of the RMS spread of all the colours
 LIKE_COLOUR = 15.0  # `colour_distances` within which a designer would call two colours alike
-CANDIDATES = 96  # pixels tried as the centre of an ink: an ink of 4% is among them 98 times in 100
+CANDIDATES = 64  # pixels tried as the centre of an ink: an ink of 5% is among them 96 times in 100
 
 _LEVELS = np.arange(256) / 255
 _LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4).astype(np.float32)

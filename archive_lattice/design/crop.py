@@ -7,10 +7,10 @@ from archive_lattice.design.texel import Texel
 from archive_lattice.lattice.geometry import Box
 
 REPEATS_SHOWN = 1.5
-OFF_MOTIF = 0.05  # the cost of a view for each cell by which the motif is off its centre
+OFF_MOTIF = 0.025  # the cost of a view for each cell by which the motif is off its centre
 # A crop too small for a sharp thumbnail is read again from the master, and a JPEG only decodes from the top.
 USUAL_THUMBNAIL = 256
-LOW_DOWN = 0.08  # the cost of such a crop at the bottom: more than clean cloth varies, less than a stain
+LOW_DOWN = 0.06  # the cost of such a crop at the bottom: more than clean cloth varies, less than a stain
 
 
 def crop_size(translations: np.ndarray) -> np.ndarray:

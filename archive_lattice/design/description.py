@@ -14,7 +14,7 @@ from archive_lattice.design.symmetry import symmetry_of
 from archive_lattice.design.texel import median_texel
 from archive_lattice.lattice.geometry import Lattice, Vector
 
-COLOUR_SAMPLES = 35  # along each side: shares come out within about 1.5 points
+COLOUR_SAMPLES = 31  # along each side: shares come out within about 2 points
 COLOUR_DETAIL = 400  # lines finer than one part in this many are threads, and blend as they do to the eye
 ROOM_TO_DENOISE = 160  # pixels across, from which averaging four of them loses more noise than design
 

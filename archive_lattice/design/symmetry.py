@@ -74,7 +74,7 @@ def symmetry_of(texel: Texel) -> Symmetry:
     ]
     rigid = _lattice_symmetries(texel.lattice, CLASS_STRAIN)
     return Symmetry(
-        max(map(_class_of, (rigid, _with_half_turn(group))), key=LATTICE_CLASSES.index),
+        _class_of(rigid if group <= rigid else _with_half_turn(group)),
         _name_of(group, mirrors, texel.lattice),
         any(_runs_with_cloth(_axis_of(mirror) @ texel.lattice.basis) for mirror in mirrors),
     )
