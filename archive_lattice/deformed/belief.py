@@ -7,16 +7,17 @@ lattice is regular, so the error of an edge (equations 4 and 5) is the differenc
 import numpy as np
 
 ALPHA = 10.0
-"""Weight of appearance in equation 3."""
+"""Weight of appearance in equation 3. Twice the paper's, so that mean shift sees a peak in 3×3 samples."""
 
 BETA = 5.0
 """Weight of geometry in equations 4 and 5."""
 
-SWEEPS = 3
 WINDOW = np.arange(-1, 2)
 """The rows and columns about its estimate at which mean shift samples a node's belief."""
 
 MAX_SHIFTS = 3
+SETTLED = 0.75
+"""Samples. A mode this near the centre of its window would not move with another shift."""
 
 
 def joint_compatibility(correlation: np.ndarray) -> np.ndarray:
@@ -30,7 +31,7 @@ def pairwise_compatibility(difference: np.ndarray, step: float) -> np.ndarray:
 
 
 def propagate(
-    evidence: np.ndarray, states: np.ndarray, edges: np.ndarray, step: float, *, sweeps: int = SWEEPS
+    evidence: np.ndarray, states: np.ndarray, edges: np.ndarray, step: float, *, sweeps: int
 ) -> np.ndarray:
     """Sum-product belief propagation: the marginals (node, y, x) over each node's own window of states.
 
@@ -67,10 +68,8 @@ def most_probable_offsets(
     evidence = joint_compatibility(correlations) * pull[:, :, None] * pull[:, None, :]
     # Mean shift climbs the nearest hill, and a fine pattern has many: one coarse look picks the hill.
     beliefs = propagate(evidence, np.broadcast_to(offsets, (count, 2, size)), edges, step, sweeps=2)
-    modes = offsets[
-        np.column_stack(np.unravel_index(beliefs.reshape(count, -1).argmax(axis=1), (size, size)))
-    ]
-    modes = modes[:, ::-1]
+    rows, columns = np.divmod(beliefs.reshape(count, -1).argmax(axis=1), size)
+    modes = np.column_stack([columns, rows]) - reach
     nodes = np.arange(count)[:, None, None]
     for _ in range(MAX_SHIFTS):
         centres = modes.round().astype(int)
@@ -78,7 +77,7 @@ def most_probable_offsets(
         samples = evidence[nodes, states[:, 1, :, None] + reach, states[:, 0, None, :] + reach]
         beliefs = propagate(samples, states, edges, step, sweeps=1)
         modes = (np.stack([beliefs.sum(axis=1), beliefs.sum(axis=2)], axis=1) * states).sum(axis=2)
-        if (np.abs(modes - centres) < 0.75).all():
+        if (np.abs(modes - centres) < SETTLED).all():
             break
     return modes
 

@@ -7,12 +7,21 @@ import numpy as np
 
 from archive_lattice.images.resize import shrink
 
+SPAN = 9
+"""Pixels over which light and contrast are evened out: less than the patches that are matched."""
+
 CHROMA_GAIN = 1.5
 """Colour differences are weaker than those of luma, but shading does not fake them."""
 
 _OPPONENTS = np.array([[0.3, 0.5, 0.2], [0.7, -0.7, 0.0], [0.35, 0.35, -0.7]], np.float32)
 _OPPONENTS[1:] *= CHROMA_GAIN
 _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + 24)  # the offset quietens noise in shadows
+
+MAX_ENLARGEMENT = 1.5
+"""Enlarging helps to place the corners of a tiny cell. More than this adds nothing."""
+
+QUIET_GROUND = 0.3
+"""Of the median energy, added everywhere so that plain ground stays plain."""
 
 NOISE = 0.006
 """Contrast, as a difference of logarithms, below which detail is noise and is not amplified."""
@@ -34,14 +43,14 @@ class Detail:
         return (points + 0.5) / self.scale - 0.5
 
 
-def detail(pixels: np.ndarray, scale: float, *, span: int = 9) -> Detail:
-    """Keep the structure that is finer than `span` pixels once `pixels` is resized by `scale`."""
+def detail(pixels: np.ndarray, scale: float) -> Detail:
+    """Keep the structure that is finer than SPAN pixels once `pixels` is resized by `scale`."""
     width, height = (max(1, round(side * scale)) for side in pixels.shape[1::-1])
     # Shading multiplies, so after the logarithm it goes with the local mean.
     colours = cv2.transform(cv2.LUT(shrink(pixels, width, height), _LOGARITHM), _OPPONENTS)
-    values = cv2.GaussianBlur(colours, (3, 3), 0.7) - cv2.blur(colours, (span, span))
-    energy = cv2.blur(cv2.transform(values * values, np.ones((1, 3))), (span, span))
-    # A bold background must not outweigh faint cloth beside it, nor plain ground become noise.
-    floor = NOISE**2 + 0.3 * np.median(energy[::4, ::4])
+    values = cv2.GaussianBlur(colours, (3, 3), 0.7) - cv2.blur(colours, (SPAN, SPAN))
+    energy = cv2.blur(cv2.transform(values * values, np.ones((1, 3))), (SPAN, SPAN))
+    # A bold background must not outweigh faint cloth beside it.
+    floor = NOISE**2 + QUIET_GROUND * np.median(energy[::4, ::4])
     values *= cv2.merge([1 / np.sqrt(np.abs(energy) + floor)] * 3)
     return Detail(values, np.array(values.shape[1::-1]) / pixels.shape[1::-1])

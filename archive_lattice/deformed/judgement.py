@@ -7,8 +7,8 @@ import numpy as np
 
 from archive_lattice.deformed.flattening import flatten
 from archive_lattice.deformed.mesh import Mesh
+from archive_lattice.deformed.piece import Piece
 from archive_lattice.deformed.template import STEP
-from archive_lattice.deformed.tracking import Piece
 from archive_lattice.images.resize import fit
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
@@ -25,11 +25,11 @@ MIN_SHARE = 0.08
 """Of the picture. A repeat on less is a detail of it, like a tiled floor in a painting."""
 
 MULTIPLE_COST = 130.0
-"""Nats by which a larger cell must beat the tracked one. Uneven blur fakes 40; unlike motifs give over 180."""
+"""Nats by which a larger cell must beat the tracked one. Uneven blur fakes 40; unlike motifs give 180."""
 
 MAX_DENOMINATOR = 6
-RATIO_TOLERANCE = 0.06
-"""The judged cell is the tracked one times fractions with such a denominator, to within this."""
+RATIO_TOLERANCE = 0.05
+"""The judged cell is the tracked one times fractions with such a denominator, to within this share."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +50,7 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     share = min(1.0, sum(each.area for each in pieces) / (flat.cloth.width * flat.cloth.height))
     if share < MIN_SHARE:
         return None
-    mesh = Mesh.from_grids([piece.grid])
-    scale = min(1.0, JUDGED_STEP / np.sqrt(mesh.cell.area))
-    small = fit(pixels, round(max(pixels.shape[:2]) * scale))
-    flattened = flatten(
-        small, mesh.scaled(small.shape[1] / pixels.shape[1], small.shape[0] / pixels.shape[0])
-    )
-    tracked = Lattice.of(flattened.lattice.basis * piece.division[:, None])
-    verdict = estimate(flattened.pixels, mask=flattened.mask, hints=[tracked])
+    verdict, tracked = _flattened_verdict(pixels, piece)
     # A BIC is that of a whole view, whatever it shows. Nodes finer than its patches cannot flatter it more.
     nodes_in_view = min(sum(np.count_nonzero(each.likeness) for each in pieces) / share, (SIDE / STEP) ** 2)
     mesh_cost = node_cost(piece) * nodes_in_view
@@ -68,13 +61,25 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     options = sorted(_cells(verdict, tracked, piece), key=lambda option: option[0].bic)
     verdict = replace(
         verdict,
-        hypotheses=tuple(
-            Hypothesis(each.lattice.scaled(1 / scale, 1 / scale), for_image(each.bic)) for each, _ in options
-        ),
+        hypotheses=tuple(replace(each, bic=for_image(each.bic)) for each, _ in options),
         # A model without a lattice may use the mesh and pay for it, or take the image as it is.
         bic_irregular=min(for_image(verdict.bic_irregular), flat.bic_irregular),
     )
     return Judgement(verdict, options[0][1]) if verdict.is_regular else None
+
+
+def _flattened_verdict(pixels: np.ndarray, piece: Piece) -> tuple[Verdict, Lattice]:
+    """The rigid verdict on a piece once it is flat, and the tracked cell there, at the image's scale."""
+    mesh = Mesh.from_grids([piece.grid])
+    small = fit(pixels, round(max(pixels.shape[:2]) * JUDGED_STEP / np.sqrt(mesh.cell.area)))
+    x_factor, y_factor = small.shape[1] / pixels.shape[1], small.shape[0] / pixels.shape[0]
+    flattened = flatten(small, mesh.scaled(x_factor, y_factor))
+    tracked = Lattice.of(mesh.cell.basis * piece.division[:, None])
+    verdict = estimate(flattened.pixels, mask=flattened.mask, hints=[tracked.scaled(x_factor, y_factor)])
+    hypotheses = tuple(
+        replace(each, lattice=each.lattice.scaled(1 / x_factor, 1 / y_factor)) for each in verdict.hypotheses
+    )
+    return replace(verdict, hypotheses=hypotheses), tracked
 
 
 def _cells(verdict: Verdict, tracked: Lattice, piece: Piece) -> Iterator[tuple[Hypothesis, np.ndarray]]:

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from archive_lattice.deformed.mesh import Mesh, texel_corners
+from archive_lattice.deformed.piece import Piece
 from archive_lattice.deformed.spline import Warp
-from archive_lattice.deformed.tracking import Piece
 
 ORIGINS = np.mgrid[0 : 1 : 1 / 6, 0 : 1 : 1 / 6].reshape(2, -1).T
 """Where in the texel its corner may be put. The place that leaves most texels whole is taken."""

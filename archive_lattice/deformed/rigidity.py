@@ -3,7 +3,7 @@
 import numpy as np
 
 from archive_lattice.deformed.features import detail
-from archive_lattice.deformed.tracking import Piece
+from archive_lattice.deformed.piece import Piece
 from archive_lattice.lattice.verdict import Verdict
 
 CERTAIN_FIT = 0.95

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from archive_lattice.deformed.features import detail
+from archive_lattice.deformed.features import MAX_ENLARGEMENT, detail
 from archive_lattice.deformed.seeds import Seed, propose_seeds
 from archive_lattice.images.resize import shrink
 
@@ -21,6 +21,7 @@ COARSE_PREFERENCE = 0.4
 """Seeds rank by votes over this power of their scale: few large texels muster few votes."""
 
 MIN_SIDE = 48
+"""Narrower than this at the medium scale, an image has no room for a patch and its neighbours."""
 
 
 def find_seeds(pixels: np.ndarray) -> list[Seed]:
@@ -38,7 +39,7 @@ def find_seeds(pixels: np.ndarray) -> list[Seed]:
     ]
     if _most_votes(by_scale) < HINT_VOTES:
         return []
-    by_scale.append(propose_seeds(detail(pixels, min(1.5, FINE / side)), limit=SEEDS_PER_SCALE))
+    by_scale.append(propose_seeds(detail(pixels, min(MAX_ENLARGEMENT, FINE / side)), limit=SEEDS_PER_SCALE))
     if _most_votes(by_scale) < ENOUGH_VOTES:
         return []
     # Each scale's best comes before any second: one scale may see only aliases, or only the weave.

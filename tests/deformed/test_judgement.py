@@ -7,10 +7,11 @@ import pytest
 from archive_lattice.deformed import growth
 from archive_lattice.deformed.judgement import as_fractions, judge, node_cost
 from archive_lattice.deformed.meshing import lay_mesh
+from archive_lattice.deformed.piece import Piece
 from archive_lattice.deformed.search import find_seeds
 from archive_lattice.deformed.seeds import Seed
 from archive_lattice.deformed.template import Template
-from archive_lattice.deformed.tracking import Piece, track_cloth
+from archive_lattice.deformed.tracking import track_cloth
 from archive_lattice.lattice.estimate import estimate
 
 
