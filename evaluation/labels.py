@@ -40,7 +40,8 @@ def read_examples(folder: Path) -> list[Example]:
     if not {"path", "label"} <= set(headings):
         raise UsageError(f"{truth} needs the columns path and label.")
     examples = []
-    for line, cells in zip(sheet.lines, sheet.rows, strict=True):
+    columns = (column.to_pylist() for column in (sheet.lines, *sheet.columns))
+    for line, *cells in zip(*columns, strict=True):
         row = {heading: cell for heading, cell in zip(headings, cells, strict=True) if cell}
         try:
             if "label" in row:
