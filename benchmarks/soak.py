@@ -38,6 +38,8 @@ KILLS = {
 }
 PATIENCE_SECONDS = 300
 CHANGES_PER_ROUND = 12
+# About as many as a round's changes cause, so that kills reach the last steps of a run too.
+MOST_WRITES_AWAITED = 16
 
 
 class ChangingArchive:
@@ -101,11 +103,11 @@ def finish(run: subprocess.Popen[bytes], *allowed_codes: int) -> None:
 
 
 def await_moment(run: subprocess.Popen[bytes], out: Path, chance: random.Random) -> None:
-    """Mostly just after one of the run's first writes to the catalogue; otherwise during its start."""
-    if chance.random() < 0.25:
+    """Mostly just after one of the run's writes to the catalogue; otherwise during its start."""
+    if chance.random() < 0.2:
         time.sleep(chance.uniform(0, 1.5))
         return
-    for _ in range(chance.randint(1, 4)):
+    for _ in range(chance.randint(1, MOST_WRITES_AWAITED)):
         before = _last_write(out)
         while run.poll() is None and _last_write(out) == before:
             time.sleep(0.001)

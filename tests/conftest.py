@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.sampler"]
+
 
 @pytest.fixture(scope="session")
 def client():

@@ -109,7 +109,7 @@ class Recorder:
             self._report.add_failure(Failure(item.path, outcome.error, was_sound=row["width"] is not None))
         else:
             self._report.copied += 1
-        if item.looks_sound and sha256 and not is_same_content:
+        if item.looks_sound and not is_same_content and not outcome.error:
             self._report.add_warning(f"The content of {item.path} has changed, but not its size or time")
 
     def _sound_row(self, outcome: Outcome, earlier: Row | None) -> Row:
