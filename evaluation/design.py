@@ -23,6 +23,7 @@ from evaluation.labels import read_examples
 MOST_SKEW = 5.0  # degrees
 SIZE_TOLERANCE = 0.02
 CLEAN_TILE = 20.0  # grey levels by which no patch may differ from the design; a stain or label is 60 or more
+SUBPIXELS = 3  # to a pixel, when a tile is shifted onto its design
 DROPS = (1 / 3, 2 / 3, 1 / 4, 3 / 4)
 
 Trial = tuple[str, bool]
@@ -119,21 +120,24 @@ def worst_patch(tile: np.ndarray, design: np.ndarray) -> float:
 
     The tile is first shifted onto one period of the true `design`, and given its overall tone.
     """
-    height, width = design.shape[:2]
-    laid = np.tile(cv2.resize(tile, (width, height)), (3, 3, 1)).astype(np.float32)
-    wanted = design.astype(np.float32)
+    height, width = (SUBPIXELS * side for side in design.shape[:2])
+    laid, wanted = (
+        cv2.resize(np.tile(pixels, (3, 3, 1)).astype(np.float32), (3 * width, 3 * height))
+        for pixels in (tile, design)
+    )
+    wanted = wanted[height : 2 * height, width : 2 * width]
     x, y = cv2.minMaxLoc(cv2.matchTemplate(laid[: 2 * height, : 2 * width], wanted, cv2.TM_CCOEFF_NORMED))[3]
     made = laid[y : y + height, x : x + width]
     toned = (made - made.mean(axis=(0, 1))) * wanted.std(axis=(0, 1)) / made.std(axis=(0, 1))
     errors = np.tile(toned + wanted.mean(axis=(0, 1)) - wanted, (2, 2, 1))
-    return float(np.abs(cv2.blur(errors, (9, 9))).mean(axis=2).max())
+    return float(np.abs(cv2.blur(errors, (9 * SUBPIXELS,) * 2)).mean(axis=2).max())
 
 
 def labelled(folder: Path) -> Iterator[Trial]:
     """The search by design among all the folder's labelled images, by set."""
     sheet = read_sheet(folder / "truth.csv", known_heading="path")
-    path, design = sheet.headings.index("path"), sheet.headings.index("design")
-    design_of = {row[path]: row[design] or row[path] for row in sheet.rows}
+    paths, designs = (sheet.columns[sheet.headings.index(name)].to_pylist() for name in ("path", "design"))
+    design_of = {path: design or path for path, design in zip(paths, designs, strict=True)}
     examples = read_examples(folder)
     signatures = [analysis.analyse(example.file).design.signature for example in examples]
     for index, is_right in nearest_is_same([design_of[example.name] for example in examples], signatures):

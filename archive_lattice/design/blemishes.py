@@ -134,7 +134,7 @@ def _is_bare(detail: np.ndarray, cell: np.ndarray) -> np.ndarray:
     is_plain = (means < int(typical) - BARE_DETAIL).view(np.uint8)
     # A window that hangs over the edge may only have missed a sparse motif.
     fits = cv2.erode(np.ones_like(is_plain), window, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
-    return cv2.dilate(is_plain & fits, window) > 0
+    return cv2.dilate(np.minimum(is_plain, fits), window) > 0
 
 
 def _prominence(departure: np.ndarray, on_cloth: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Desig
         repeats_down=down,
         colours=colours,
         ground_colour=ground,
-        signature=stripe_signature(texel, samples[on_cloth]),
+        signature=stripe_signature(swatch, texel, samples[on_cloth]),
     )
     return design, crop_centre(blemishes, texel, translations, is_reduced=scale > 1)
 

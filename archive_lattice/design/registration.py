@@ -22,6 +22,7 @@ REACHES = (0.9, 1.5, 2.5, 2.5)
 LIGHT_BLUR = 0.2
 FLOW_BLUR = 0.05
 ERROR_BLUR = 0.04
+FLOW_DAMPING = 0.02  # of the edges' energy: in a direction with less, a shift cannot be measured
 CHOOSINESS = 4  # a repeat with twice the squared error has 1/16 of the say: few are mixed, so nothing blurs
 PLAIN_VARIANCE = 25.0  # grey levels squared: cloth with less has no contrast to match
 MOST_GAIN = 2.0  # any more would only lift noise
@@ -175,9 +176,21 @@ def _flow(lit: np.ndarray, design: np.ndarray, trust: np.ndarray, side: float) -
     tracker.setVariationalRefinementIterations(0)
     tracker.setCoarsestScale(max(0, int(np.log2(side / 32))))  # any coarser, and it could slip a whole repeat
     flow = tracker.calc(*greys, None)  # type: ignore
-    # Only where the design has edges does the flow mean anything.
-    edges = _blurred(np.abs(cv2.Laplacian(_blurred(wanted, 1), cv2.CV_32F)), 2)
-    return _local_mean(flow, trust * edges / (edges.mean() + 1e-6), max(3, FLOW_BLUR * side))
+    return _smoothed_flow(flow, wanted, trust, max(3, FLOW_BLUR * side))
+
+
+def _smoothed_flow(flow: np.ndarray, design: np.ndarray, trust: np.ndarray, sigma: float) -> np.ndarray:
+    """The local least-squares shift that agrees with `flow` across the design's edges.
+
+    Along an edge, or on plain ground, the tracker follows only noise, and that would smear the cloth.
+    """
+    dx, dy = (cv2.Sobel(_blurred(design, 1), cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+    across = dx * flow[..., 0] + dy * flow[..., 1]
+    products = (dx * dx, dx * dy, dy * dy, dx * across, dy * across)
+    xx, xy, yy, x, y = (_blurred(product * trust, sigma) for product in products)
+    damping = FLOW_DAMPING * (xx + yy + (xx + yy).mean()) + 1e-6
+    xx, yy = xx + damping, yy + damping
+    return np.dstack([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None]
 
 
 def _errors(lit: np.ndarray, design: np.ndarray, on_cloth: np.ndarray, side: float) -> np.ndarray:

@@ -17,14 +17,14 @@ from archive_lattice.design.distances import (
     HIGHEST_HARMONIC,
     SIGNATURE,
     SIGNATURE_VERSION,
-    TEXTURE_VALUES,
 )
-from archive_lattice.design.swatch import Swatch
-from archive_lattice.design.texel import SIDE, Texel
+from archive_lattice.design.swatch import Swatch, grid_of
+from archive_lattice.design.texel import REPEATS, SIDE, Texel
 from archive_lattice.lattice.geometry import Vector
 
 FAINTEST_INK = 0.03  # of the main colour axis's variance; whitening lifts nothing fainter
 COVERAGE_WEIGHT = 1.5  # of where ink lies against which ink it is, since colourways keep only the first
+STRIPE_SAMPLES, STRIPE_HARMONICS = 128, 24  # in one period
 TEXTURE_SIDE = 192  # pixels; texture is measured at a half and a quarter of this
 
 # The colour histogram's bins in L/2, a and b. They crowd round grey, as the colours of cloth do.
@@ -42,11 +42,19 @@ def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
     return _packed(2, _quantised(strengths), samples, cell=(abs(longer.real), abs(longer.imag)))
 
 
-def stripe_signature(texel: Texel, samples: np.ndarray) -> bytes:
-    """For a one-way repeat, whose period is the texel's t1."""
-    cycles = np.arange(1, SIDE // 2)
-    levels = np.sqrt(np.linalg.norm(_amplitudes(texel)[:, cycles], axis=0) * cycles)
-    return _packed(1, _quantised(levels - levels.mean()), samples)
+def stripe_signature(swatch: Swatch, texel: Texel, samples: np.ndarray) -> bytes:
+    """For a one-way repeat, whose period is the texel's t1: the harmonics of where its edges lie.
+
+    Pinstripes are too fine for the texel, so the cloth is read again along lines of one period.
+    """
+    along, across = texel.lattice.basis
+    steps = np.array([along / STRIPE_SAMPLES, across / SIDE])
+    points = grid_of(texel.origin + np.outer(range(REPEATS), along), steps, STRIPE_SAMPLES + 1, SIDE)
+    lines, on_cloth = swatch.sample(points, np.hypot(*steps[0]))
+    edges = np.linalg.norm(np.diff(lines.astype(np.float32), axis=-2), axis=-1) * on_cloth[..., 1:]
+    cycles = np.arange(1, STRIPE_HARMONICS + 1)
+    amplitudes = np.abs(fft.rfft(np.sqrt(edges))[..., cycles]).mean(axis=(0, 1))
+    return _packed(1, _quantised(_beyond_trend(amplitudes, cycles)), samples)
 
 
 def picture_signature(swatch: Swatch, samples: np.ndarray) -> bytes:

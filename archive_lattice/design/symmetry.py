@@ -17,12 +17,6 @@ from archive_lattice.design.distances import REBASINGS
 from archive_lattice.design.texel import FREQUENCIES, SIDE, Texel
 from archive_lattice.lattice.geometry import Lattice
 
-LATTICE_CLASSES = ("oblique", "rectangular", "centred", "square", "hexagonal")
-WALLPAPER_GROUPS = (
-    *("p1", "p2", "pm", "pg", "cm", "pmm", "pmg", "pgg", "cmm"),
-    *("p4", "p4m", "p4g", "p3", "p3m1", "p31m", "p6", "p6m"),
-)
-
 CLASS_STRAIN = 0.03  # how far from rigid a lattice's own symmetry may be: 3% between sides, or 1.7° of shear
 PATTERN_STRAIN = 0.10  # and a pattern's, whose motifs confirm that the cloth is only stretched
 FINEST = 10.0  # cycles a cell beyond which detail fades from the comparison: it is mostly weave and aliasing

@@ -35,6 +35,18 @@ def test_an_image_with_no_repeat_is_found_from_a_crop_a_turn_or_other_inks(descr
             assert signature_distances(describe(copy)[1].signature, catalogue).argmin() == index
 
 
+def test_stripes_are_found_in_other_colours_and_widths(describe):
+    def signature(seed, palette, period):
+        return describe(synthetic.stripes(260, 200, period, palette=palette, seed=seed), period=period)[
+            1
+        ].signature
+
+    catalogue = table(
+        [signature(0, FIRST, (60, 0)), *(signature(seed, SECOND, (60, 0)) for seed in (1, 2, 3))]
+    )
+    assert signature_distances(signature(0, SECOND, (0, 48)), catalogue).argmin() == 0
+
+
 def test_a_scrap_finds_its_cloth(describe):
     basis = synthetic.straight(90, 90)
     cloths = [synthetic.pattern(270, 270, basis, palette=palette) for palette in (FIRST, SECOND)]

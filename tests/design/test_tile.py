@@ -70,6 +70,13 @@ def test_draped_cloth_is_flattened():
     assert worst_patch(tile.pixels, synthetic.pattern(64, 56, BASIS)) < 1.5 * CLEAN_TILE
 
 
+def test_a_flat_mesh_on_a_stain_does_not_confine_the_tile_to_it():
+    pixels = synthetic.pattern(320, 280, BASIS)
+    pixels[20:50, 20:50] //= 2
+    mesh = Mesh.from_grids([np.dstack(np.meshgrid([0.0, 64], [0.0, 56]))])
+    assert worst_patch(tile_of(pixels, mesh=mesh).pixels, pixels[-56:, -64:]) < 5
+
+
 def test_stripes_give_a_square_and_a_border_its_breadth():
     stripes = synthetic.stripes(200, 200, synthetic.rotated((40, 0), 5))
     tile = tile_of(stripes, period=tuple(synthetic.rotated((40, 0), 5))).pixels
