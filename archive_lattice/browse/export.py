@@ -92,12 +92,13 @@ class _Site:
             )
 
     def contents(self) -> dict[str, Any]:
-        about, orders = self.gallery.about() | {"hasMatches": self.report.has_matches}, {}
+        about, orders = self.gallery.about(), {}
         for sort, _ in about["sorts"]:
             rows = self.gallery.rows(
                 f"SELECT path FROM gallery ORDER BY {ordering([sort], self.gallery.columns)}"
             )
             orders[sort] = [self.numbers[row["path"]] for row in rows]
+        about["hasMatches"] = self.report.has_matches
         return {"about": about, "cards": self.cards, "orders": orders}
 
     def write_script(self, name: str, value: object) -> None:

@@ -113,7 +113,7 @@ class Gallery:
         passes: dict[str, list[Facet]] = {}
         for facet in self.facets:
             passes.setdefault(self._shown(facet.others(choices)), []).append(facet)
-        counts = {}
+        counts: dict[str, list[tuple[Any, int]]] = {}
         for where, facets in passes.items():
             tallies = ", ".join(f"{facet.tally(choices)} AS {identifier(facet.key)}" for facet in facets)
             (row,) = self.rows(f"SELECT {tallies} FROM gallery WHERE {where}")

@@ -38,6 +38,12 @@ class Decision(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Service:
+    """Requests come on many threads. A reload swaps in a whole new gallery, so readers need no lock."""
+
+    gallery: Gallery
+    _state: tuple[State, int]
+    """Of the catalogue and of the corrections, as the gallery has them."""
+
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self.layout = catalogue, catalogue.layout
         self._corrections = Corrections(self.layout.root)

@@ -13,7 +13,7 @@ import duckdb
 import msgspec
 
 from archive_lattice.catalogue.corrections import OVERLAID_COLUMNS, Corrections
-from archive_lattice.catalogue.filters import Columns
+from archive_lattice.catalogue.filters import FILTERS, Columns, OneOf
 from archive_lattice.catalogue.layout import CatalogueError, Layout
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.scale import CM_PER_INCH
@@ -107,7 +107,7 @@ def consult(
             return question(database)
         except (duckdb.Error, OSError) as error:
             if attempt == ATTEMPTS or state_of(layout) == before:
-                raise explained(error, database and database.columns) from error
+                raise explained(error, database.columns if database else None) from error
         time.sleep(0.02 * attempt)
     raise AssertionError("the last attempt returns or raises")
 
@@ -124,7 +124,7 @@ def state_of(layout: Layout) -> State:
     return state
 
 
-def explained(error: Exception, columns: Columns | None) -> Exception:
+def explained(error: Exception, columns: Columns | None) -> BaseException:
     """DuckDB's error as a short message."""
     if isinstance(error, duckdb.InterruptException):
         return KeyboardInterrupt()
@@ -132,11 +132,12 @@ def explained(error: Exception, columns: Columns | None) -> Exception:
     if columns is None or not isinstance(error, _MISTAKES) or ".parquet" in message.partition("\n")[0]:
         cause = message.partition("\n")[0]
         return CatalogueError(
-            f"The query failed: {cause}. If a part is damaged, the next `index` rebuilds it."
+            f"The query failed: {cause}. If a part is damaged, `index --verify` rebuilds it."
         )
     if found := re.match(r'Referenced column "(.+?)" (was )?not found', message):
         mistake = unknown("column", found[1], columns.types)
-        if "Did you mean" in str(mistake) and f'"{found[1]}"' not in message.partition("LINE")[2]:
+        is_value = any(found[1] in filter.options for filter in FILTERS if isinstance(filter, OneOf))
+        if "Did you mean" in str(mistake) and not is_value:
             return mistake
         return QueryError(
             f"There is no column {found[1]!r}. Text goes in 'single quotes'; "

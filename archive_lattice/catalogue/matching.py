@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from archive_lattice.catalogue.spreadsheet import MetadataError
-
 Keys = Sequence[str | None]
 
 
@@ -123,10 +121,3 @@ class ByPattern(Matcher):
     def loosened(self, key: str) -> str:
         """File names spell T.109-2004 as T_109_2004, and cannot hold the slash of 1923/45."""
         return re.sub(r"[\W_]+", "-", key.casefold())
-
-
-def compiled(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except re.error as error:
-        raise MetadataError(f"metadata.pattern is not a regular expression: {error}.") from error

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from archive_lattice.catalogue.matching import ByName, ByPath, ByPattern, Matcher, compiled
+from archive_lattice.catalogue.matching import ByName, ByPath, ByPattern, Matcher
 from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.catalogue.spreadsheet import MetadataError, Sheet, read_sheet
 from archive_lattice.catalogue.sql import column_name
@@ -55,7 +55,7 @@ class Records:
         if settings.match == "pattern" and not settings.pattern:
             raise MetadataError('metadata.match is "pattern", so metadata.pattern must be set too.')
         self.file, self.sheet, self.match = file, sheet, settings.match
-        self.pattern = compiled(settings.pattern) if settings.pattern else None
+        self.pattern = re.compile(settings.pattern) if settings.pattern else None
         self.key_index = self._index_of(settings.key, "metadata.key")
         self.scale_index = self._index_of(scale_column, "scale.column")
 
@@ -129,7 +129,7 @@ class Records:
     def _settle_tie(self, keys: list[_Key]) -> _Key:
         """The first, unless another column would give the images other records."""
         first, headings = keys[0], self.sheet.headings
-        if self.key_index is None and first.matcher.count([headings[first.column]])[0]:
+        if self.key_index is None and any(key.matcher.count([headings[key.column]])[0] for key in keys):
             raise MetadataError(f"{self.file} needs a row of column names above {headings[first.column]!r}.")
         for rival in keys[1:]:
             if rival.matcher is first.matcher and self._rows(rival) != self._rows(first):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from statistics import median_low
 
 import pyarrow as pa
 
@@ -113,4 +114,9 @@ def _header_index(rows: list[list[str]], known_heading: str | None) -> int:
                 return index
     # The first column is left out: titles sit there, and a column of row numbers has no heading.
     fills = [0 if cells[0].endswith(":") else sum(map(bool, cells[1:])) for cells in rows]
-    return next((index for index, fill in enumerate(fills) if fill >= HEADER_FILL * max(fills)), 0)
+    # A row with a stray separator has too many cells, and is no measure of a full one.
+    usual_width = median_low([len(cells) for cells in rows[len(rows) // 2 :]] or [0])
+    full = max(
+        (fill for fill, cells in zip(fills, rows, strict=True) if len(cells) <= usual_width), default=0
+    )
+    return next((index for index, fill in enumerate(fills) if fill >= HEADER_FILL * full), 0)

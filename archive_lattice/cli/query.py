@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from archive_lattice.catalogue.filters import Choices
+from archive_lattice.catalogue.filters import BY_NAME, CENTIMETRES_IN, Choices, Size, Where
 from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows, split_names, with_filters
 from archive_lattice.errors import UsageError
 
@@ -59,9 +59,16 @@ def query(
         )
     elif is_table and sql is None:
         typer.echo(f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}", err=True)
+    if not len(rows) and _needs_scale(choices):
+        typer.echo("Sizes in cm and inches find only images whose scale is known.", err=True)
+
+
+def _needs_scale(choices: Choices) -> bool:
+    lengths = [
+        value for name, values in choices.items() if isinstance(BY_NAME[name], Size) for value in values
+    ]
+    return any(length.lower().endswith(tuple(CENTIMETRES_IN)) for length in lengths)
 
 
 def _compared_columns(choices: Choices) -> list[str]:
-    from archive_lattice.catalogue.filters import Where
-
     return [Where.parsed(condition)[0] for condition in choices.get("where", ())]

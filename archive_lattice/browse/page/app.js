@@ -20,7 +20,8 @@
     byId("gallery").hidden = view === "problems";
     byId("problems").hidden = view !== "problems";
     byId("sort").value = state.sort();
-    if (document.activeElement !== byId("search")) byId("search").value = state.all("text").join(" ");
+    const text = state.all("text").join(" ");
+    if (hasChanged("text", text)) byId("search").value = text;
   }
 
   async function draw() {
@@ -54,8 +55,10 @@
     let typing;
     byId("search").addEventListener("input", ({ target }) => {
       clearTimeout(typing);
-      const view = state.isReviewing() && "review";
-      typing = setTimeout(() => state.set({ text: target.value.trim(), view }, { replace: Boolean(state.get("text")) }), TYPING_PAUSE);
+      typing = setTimeout(() => {
+        drawn.text = target.value.trim(); // the box already shows it, and may have run ahead
+        state.set({ text: drawn.text, view: state.isReviewing() && "review" }, { replace: Boolean(state.get("text")) });
+      }, TYPING_PAUSE);
     });
     byId("search").addEventListener("keydown", ({ key }) => key === "ArrowDown" && grid.focus(grid.first()?.path));
     byId("sort").addEventListener("change", ({ target }) => state.set({ sort: target.value }));

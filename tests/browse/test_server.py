@@ -1,0 +1,111 @@
+import io
+import json
+import shutil
+import signal
+import subprocess
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+from urllib.request import urlopen
+
+import pytest
+from PIL import Image
+
+from archive_lattice import synthetic
+from archive_lattice.browse.server import Server
+from archive_lattice.errors import ArchiveLatticeError
+from tests.sampler import CHECK, PAINTING, ROSE, rose
+
+
+def ask(server, route, body=None, headers=None, **parameters):
+    connection = HTTPConnection(*server.server_address)
+    own = {"Origin": server.url.rstrip("/")} if body else {}
+    connection.request(
+        "POST" if body else "GET",
+        f"/{route}?{urlencode(parameters)}",
+        body,
+        own if headers is None else headers,
+    )
+    response = connection.getresponse()
+    content = response.read()
+    connection.close()
+    return response.status, json.loads(content) if "json" in response.getheader("Content-Type") else content
+
+
+def decision(row, review, **more):
+    return json.dumps({"path": row["path"], "image_hash": row["image_hash"], "review": review, **more})
+
+
+def test_only_the_page_itself_is_answered(scratch, serve):
+    server = serve(scratch.catalogue)
+    assert server.server_address[0] == "127.0.0.1"
+    assert ask(server, "api/about", headers={"Host": "localhost:9000"})[0] == 200
+    for headers in (
+        {"Host": "other.invalid"},
+        {"Origin": "http://other.invalid"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ):
+        assert ask(server, "thumbnail", headers=headers, path=ROSE)[0] == 403
+    for headers in {}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}:
+        assert ask(server, "api/review", decision(scratch.row(ROSE), "irregular"), headers)[0] == 403
+    assert not scratch.row(ROSE)["corrected"]
+
+
+def test_only_catalogued_images_are_served_and_no_sql_is_taken(scratch, serve):
+    scratch.add("private.png", rose("plum"))
+    server = serve(scratch.catalogue)
+    for path in "private.png", "../records.csv", str(scratch.archive / ROSE), "broken.jpg", "' OR ''='":
+        assert {ask(server, route, path=path)[0] for route in ("thumbnail", "large", "tile")} == {404}
+    assert ask(server, "page/../server.py")[0] == 404
+    for parameters in {"sql": "SELECT 1"}, {"sort": "(SELECT 1)"}, {"where": "true OR 1=1"}, {"offset": "1;"}:
+        assert ask(server, "api/search", **parameters)[0] == 400
+    assert ask(server, "large", path=ROSE, region="200,0,100,10")[0] == 400
+
+
+def test_a_facet_counts_under_every_filter_but_its_own(sampler, serve):
+    _, counts = ask(serve(sampler.catalogue), "api/counts", kind="regular", where="maker=Liberty")
+    assert dict(counts["kind"]) == {"regular": 1, "irregular": 1}
+    assert dict(counts["where maker"]) == {"Morris": 3, "Liberty": 1}
+    assert dict(counts["layout"]) == {"straight": 1} and len(counts["bic_ratio"]) == 1
+
+
+def test_a_run_and_another_curator_show_without_a_restart(scratch, serve):
+    server, old = serve(scratch.catalogue), scratch.row(ROSE)
+    scratch.review(ROSE, "irregular")
+    scratch.add(ROSE, rose("plum"))
+    scratch.add("hung.png", synthetic.draped(synthetic.textile(synthetic.straight(36, 36)), 320, 320)[0])
+    scratch.index()
+    scratch.review(CHECK, "confirmed")
+    server.service.refresh(at_once=True)
+    assert ask(server, "api/search", review="unreviewed")[1]["total"] == 6
+    assert ask(server, "api/problems")[1]["changed"] == [ROSE]
+    assert ask(server, "api/details", path="hung.png")[1]["mesh"].count("M") > 20
+    assert Image.open(io.BytesIO(ask(server, "tile", path="hung.png")[1])).format == "PNG"
+    status, answer = ask(server, "api/review", decision(old, "confirmed"))
+    assert status == 400 and "changed since you opened it" in answer["error"]
+
+
+def test_without_the_masters_it_browses_and_confirms_and_explains_the_rest(scratch, serve):
+    server = serve(scratch.catalogue)
+    assert "repeat" in ask(server, "tile", path=PAINTING)[1]["error"]
+    shutil.rmtree(scratch.archive)
+    assert ask(server, "preview", path=ROSE) == (200, scratch.row(ROSE)["preview"]["bytes"])
+    assert ask(server, "api/review", decision(scratch.row(ROSE), "confirmed"))[1]["review"] == "confirmed"
+    assert "Cannot read" in ask(server, "api/review", decision(scratch.row(CHECK), "irregular"))[1]["error"]
+
+
+def test_a_port_in_use_is_named(sampler, serve):
+    with pytest.raises(ArchiveLatticeError, match="Choose another with --port"):
+        Server(sampler.catalogue, serve(sampler.catalogue).server_port)
+
+
+def test_the_command_prints_its_address_and_stops_on_ctrl_c(command, sampler):
+    arguments = [command, "browse", sampler.out, "--port", "0", "--kind", "regular"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = process.stdout.readline().strip()
+            with urlopen(url) as response:
+                assert url.endswith("/#kind=regular") and b"<!doctype html>" in response.read()
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            process.kill()

@@ -1,0 +1,85 @@
+import msgspec
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+from archive_lattice import Catalogue
+from archive_lattice.catalogue.database import consult
+from archive_lattice.catalogue.layout import CatalogueError
+from archive_lattice.catalogue.parts import as_table, write_catalogue
+from archive_lattice.catalogue.sql import QueryError
+from archive_lattice.errors import ArchiveLatticeError
+from archive_lattice.settings import StoreSettings
+from tests.sampler import ROSE, SETTINGS, handmade, rose, snapshot
+
+
+def test_sql_sees_the_records_and_filters_narrow_it(sampler):
+    sql = "SELECT title FROM images WHERE maker = 'Morris' ORDER BY date LIMIT 2"
+    assert sampler.catalogue.query(sql)["title"].to_pylist() == ["Ticking", "Églantine"]
+    assert sampler.catalogue.query(sql, folder="florals")["title"].to_pylist() == ["Églantine", "=1+1"]
+
+
+def test_sql_alone_sees_missing_files_in_a_folder_of_any_name(tmp_path):
+    catalogue = handmade(tmp_path / "it's [a]*" / "kind=x", [{"path": "a", "status": "missing"}])
+    assert catalogue.query("SELECT path, kind FROM images").to_pylist() == [{"path": "a", "kind": None}]
+    assert len(catalogue.find()) == 0
+
+
+@pytest.mark.parametrize(
+    ("sql", "message"),
+    [
+        ("SELECT knd FROM images", "^There is no column 'knd'. Did you mean kind\\?$"),
+        ('FROM images WHERE kind = "regular"', "single quotes"),
+        ("FROM pictures", "The table is called images"),
+        ("SELEC 1", 'syntax error at or near "SELEC"'),
+    ],
+)
+def test_a_mistake_in_sql_gets_a_short_message(sampler, sql, message):
+    with pytest.raises(QueryError, match=message):
+        sampler.catalogue.query(sql)
+
+
+def test_a_folder_with_no_catalogue_and_a_damaged_part_are_named(tmp_path):
+    with pytest.raises(CatalogueError, match="holds no catalogue"):
+        Catalogue(tmp_path)
+    catalogue = handmade(tmp_path, [{"path": "a"}])
+    catalogue.layout.parts()[0].write_bytes(b"damaged")
+    with pytest.raises(CatalogueError, match=r"part-000000\.parquet"):
+        catalogue.find()
+
+
+def test_a_query_is_put_again_when_a_run_takes_a_part_away(tmp_path):
+    layout = handmade(tmp_path, [{"path": "a"}]).layout
+    write_catalogue(layout, as_table([{"path": "b"}]), first_part=1)
+    doomed = layout.parts()[1]
+
+    def count(database):
+        doomed.unlink(missing_ok=True)
+        return database.connection.sql("SELECT max(path) FROM images").fetchall()
+
+    assert consult(layout, count) == [("a",)]
+
+
+def test_columns_that_the_parts_lack_are_null(tmp_path):
+    catalogue = handmade(tmp_path, [{"path": "a"}])
+    (part,) = catalogue.layout.parts()
+    pq.write_table(pq.read_table(part).drop_columns(["wallpaper_group"]), part)
+    assert catalogue.find(columns=["path", "wallpaper_group"]).to_pylist() == [
+        {"path": "a", "wallpaper_group": None}
+    ]
+
+
+def test_pixels_come_from_the_master_without_writing_anything(sampler):
+    before = snapshot(sampler.root)
+    np.testing.assert_array_equal(sampler.catalogue.pixels(ROSE).compute(), rose("madder"))
+    assert snapshot(sampler.root) == before
+    for path, message in ("broken.jpg", "has no pixels"), ("../records.csv", "not in the catalogue"):
+        with pytest.raises(ArchiveLatticeError, match=message):
+            sampler.catalogue.pixels(path)
+
+
+def test_pixels_come_from_the_store_without_the_master(scratch):
+    scratch.add("new.png", rose("plum"))
+    scratch.index(msgspec.structs.replace(SETTINGS, store=StoreSettings(keep="all")))
+    (scratch.archive / "new.png").unlink()
+    np.testing.assert_array_equal(scratch.catalogue.pixels("new.png").compute(), rose("plum"))

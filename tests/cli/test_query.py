@@ -1,0 +1,70 @@
+import json
+import os
+import subprocess
+import sys
+
+from typer.testing import CliRunner
+
+from archive_lattice.cli import app
+from tests.sampler import BLUE_ROSE, PAINTING, ROSE, handmade
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+def rows(*arguments):
+    return json.loads(run(*arguments, "--format", "json").stdout)
+
+
+def test_filters_print_a_table_with_the_columns_they_mention(sampler):
+    result = run(
+        "query", sampler.out, "--layout", "brick", "--where", "maker=morris", "--max-repeat", "10.5cm"
+    )
+    header, _, *lines = result.stdout.splitlines()
+    assert header.split()[-2:] == ["repeat_height_cm", "maker"] and result.stderr == "2 rows\n"
+    assert [line.split()[0] for line in lines] == [ROSE, BLUE_ROSE]
+
+
+def test_pictures_are_printed_only_when_asked_for(sampler):
+    for arguments in [], ["SELECT * FROM images"]:
+        row = rows("query", sampler.out, *arguments)[0]
+        assert "title" in row and not {"thumbnail", "preview", "signature"} & row.keys()
+    for arguments in ["--columns", "path,thumbnail"], ["SELECT path, thumbnail FROM images"]:
+        assert rows("query", sampler.out, *arguments)[0]["thumbnail"]["bytes"].startswith("/9j/")
+
+
+def test_missing_files_are_shown_on_request_and_a_long_table_says_it_is_cut(tmp_path):
+    handmade(tmp_path, [{"path": str(n), "status": "ok" if n else "missing"} for n in range(151)])
+    assert [len(rows("query", tmp_path, *option)) for option in ([], ["--include-missing"])] == [150, 151]
+    assert "The first 100 of 150 rows" in run("query", tmp_path).stderr
+    assert "scale is known" in run("query", tmp_path, "--max-repeat", "20cm").stderr
+
+
+def test_mistakes_exit_with_2_and_an_absent_catalogue_with_1(cli, sampler, tmp_path):
+    done = cli("query", sampler.out, "SELECT knd FROM images")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == "Error: There is no column 'knd'. Did you mean kind?\n"
+    assert cli("query", tmp_path).returncode == 1
+
+
+def test_a_query_with_corrections_imports_nothing_slow_and_is_utf_8_in_any_locale(scratch):
+    scratch.review(ROSE, "irregular")
+    command = [sys.executable, "-X", "importtime", "-c", "from archive_lattice.cli import main; main()"]
+    arguments = ["query", scratch.out, "--kind", "irregular", "--format", "csv"]
+    done = subprocess.run(
+        command + arguments, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert "Églantine" in done.stdout.decode()
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert "duckdb" in imported and not imported & {"pandas", "dask", "cv2", "scipy", "zarr"}
+
+
+def test_similar_prints_the_nearest(sampler):
+    assert [row["path"] for row in rows("similar", sampler.out, ROSE, "--limit", 1)] == [BLUE_ROSE]
+
+
+def test_thumbnails_exit_with_3_if_one_was_not_written(sampler, tmp_path):
+    (tmp_path / f"{PAINTING}.jpg").write_text("mine")
+    result = run("thumbnails", sampler.out, tmp_path)
+    assert (result.exit_code, result.stdout) == (3, "5 written, 0 unchanged, 1 failed\n")
