@@ -286,6 +286,8 @@ def ordering(sort: Sequence[str], columns: Columns) -> str:
         column = columns.resolve(key.strip().removeprefix("-"))
         name, direction = identifier(column), "DESC" if key.strip().startswith("-") else "ASC"
         keys = [_as_number(name), f"lower({name})"] if column in columns.metadata else [name]
+        if column == "confidence":  # among equals, or under the paper's method, which gives none
+            keys.append("abs(bic_ratio - 1)")
         terms += [f"{key} {direction} NULLS LAST" for key in keys]
     return ", ".join([*terms, "path"])
 

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from archive_lattice.catalogue.spreadsheet import BATCH_ROWS
+
 Keys = Sequence[str | None]
 
 
@@ -16,7 +18,7 @@ class Matcher:
 
     description: str
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: pa.Array) -> None:
         self.paths = paths
         self._known: set[str] = set()
 
@@ -70,16 +72,14 @@ class Matcher:
         loose_names = [name and self.loosened(name) for name in names]
         wanted = set(filter(None, loose_names))
         rows_by_key: dict[str | None, dict[str, int]] = {}
-        for row, key in (
-            enumerate(key for chunk in keys.chunks for key in chunk.to_pylist()) if wanted else ()
-        ):
+        for row, key in enumerate(_streamed(keys)) if wanted else ():
             if key and (loose := self.loosened(key)) in wanted:
                 rows_by_key.setdefault(loose, {}).setdefault(key, row)
         candidates = (list(rows_by_key.get(name, {}).values()) for name in loose_names)
         return [rows[0] if len(rows) == 1 else None for rows in candidates]
 
     def _all_spellings(self) -> Iterator[tuple[str | None, str | None]]:
-        return (self.spellings(unicodedata.normalize("NFC", path)) for path in self.paths)
+        return (self.spellings(unicodedata.normalize("NFC", path)) for path in _streamed(self.paths))
 
 
 class ByPath(Matcher):
@@ -110,7 +110,7 @@ class ByName(Matcher):
 class ByPattern(Matcher):
     description = "found in the path by the pattern"
 
-    def __init__(self, paths: Sequence[str], pattern: re.Pattern[str]) -> None:
+    def __init__(self, paths: pa.Array, pattern: re.Pattern[str]) -> None:
         super().__init__(paths)
         self.pattern = pattern
 
@@ -121,3 +121,8 @@ class ByPattern(Matcher):
     def loosened(self, key: str) -> str:
         """File names spell T.109-2004 as T_109_2004, and cannot hold the slash of 1923/45."""
         return re.sub(r"[\W_]+", "-", key.casefold())
+
+
+def _streamed(texts: pa.Array | pa.ChunkedArray) -> Iterator[str]:
+    for start in range(0, len(texts), BATCH_ROWS):
+        yield from texts.slice(start, BATCH_ROWS).to_pylist()

@@ -59,9 +59,10 @@ class Records:
         self.key_index = self._index_of(settings.key, "metadata.key")
         self.scale_index = self._index_of(scale_column, "scale.column")
 
-    def join(self, paths: Sequence[str]) -> Join:
-        key, sheet = self._find_key(paths), self.sheet
-        keys, all_paths, all_rows = sheet.columns[key.column], pa.array(paths, pa.string()), self._rows(key)
+    def join(self, paths: Sequence[str] | pa.Array) -> Join:
+        all_paths, sheet = pa.array(paths, pa.string()), self.sheet
+        key = self._find_key(all_paths)
+        keys, all_rows = sheet.columns[key.column], self._rows(key)
         matched, rows = all_paths.filter(all_rows.is_valid()), all_rows.drop_null()
         is_unused = pc.invert(pc.is_in(sheet.lines, sheet.lines.take(rows)))
         is_taken = pc.is_in(keys, keys.take(rows))
@@ -96,13 +97,13 @@ class Records:
             )
         return names.index(column_name(heading))
 
-    def _matchers(self, paths: Sequence[str]) -> list[Matcher]:
+    def _matchers(self, paths: pa.Array) -> list[Matcher]:
         if self.pattern and self.match in ("auto", "pattern"):
             return [ByPattern(paths, self.pattern)]
         ways = {"path": ByPath, "name": ByName}
         return [way(paths) for name, way in ways.items() if self.match in ("auto", name)]
 
-    def _find_key(self, paths: Sequence[str]) -> _Key:
+    def _find_key(self, paths: pa.Array) -> _Key:
         """The column and the way of matching that name the most images."""
         matchers, headings, size = self._matchers(paths), self.sheet.headings, len(self.sheet.lines)
         columns = range(len(headings)) if self.key_index is None else [self.key_index]
@@ -118,7 +119,7 @@ class Records:
                     counts[_Key(column, matcher, prefix)] = count
             if most := max(counts.values()):
                 return self._settle_tie([key for key, count in counts.items() if count == most])
-        if self.key_index is not None or not paths:
+        if self.key_index is not None or not len(paths):
             return _Key(columns[0], matchers[0], "")
         raise MetadataError(
             f"No column of {self.file} names an image such as {paths[0]}. If the file names hold an "

@@ -85,9 +85,10 @@ const facts = (() => {
         tileAddress = URL.createObjectURL(blob);
         const style = { backgroundImage: `url(${tileAddress})`, backgroundSize: width >= height ? "33.34% auto" : "auto 33.34%" };
         const download = `${image.path.split("/").pop().replace(/\.[^.]*$/, "")}-tile.png`;
-        fill(body, el("div", { class: "tiled", role: "img", "aria-label": "The tile, laid edge to edge", style }),
-          el("p", null, `${words.summary(image)}. The tile is ${width} × ${height} px and is laid in straight rows. `,
-            el("a", { href: tileAddress, download }, "Download the tile")));
+        fill(body,
+          el("p", null, el("a", { href: tileAddress, download }, "Download the tile"), ` (PNG, ${width} × ${height} px)`),
+          el("p", null, `${words.summary(image)}. Lay the tile in straight rows, as here.`),
+          el("div", { class: "tiled", role: "img", "aria-label": "The tile, laid edge to edge", style }));
       } catch (error) {
         fill(body, el("p", { class: "error", role: "alert" }, error.message));
       }

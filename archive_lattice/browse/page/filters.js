@@ -3,7 +3,7 @@
 
 const filterPanel = (() => {
   const FEW = 6; // values of a facet shown until more are asked for
-  const ORDER = ["kind", "layout", "size", "colour", "folder", "where", "bic_ratio", "wallpaper_group", "lattice_class", "mirror", "review"];
+  const ORDER = ["kind", "layout", "colour", "bic_ratio", "size", "folder", "where", "wallpaper_group", "lattice_class", "mirror", "review"];
   const SWATCHES = {
     red: "#ad2e2a", pink: "#e8a3b3", orange: "#dd7c2c", yellow: "#e5c241", green: "#50804c", blue: "#36598f",
     purple: "#704a84", brown: "#77533a", cream: "#eee1c2", white: "#ffffff", grey: "#979797", black: "#1d1d1d",

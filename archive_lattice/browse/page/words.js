@@ -54,7 +54,7 @@ const words = (() => {
       const length = image[`repeat_${side}_${stored}`];
       return length && (unit === "px" ? number(length) : number(length / source.about.centimetresIn[unit], 1));
     });
-    if (width && height) return `${width} × ${height} ${unit}`;
+    if (width && height) return [width, "×", height, unit].join("\u00a0");
     return width || height ? `every ${width || height} ${unit}` : null;
   }
 
