@@ -24,7 +24,7 @@ JUDGED_STEP = 20
 MIN_SHARE = 0.08
 """Of the picture. A repeat on less is a detail of it, like a tiled floor in a painting."""
 
-MULTIPLE_COST = 130.0
+MULTIPLE_MARGIN = 130.0
 """Nats by which a larger cell must beat the tracked one. Uneven blur fakes 40; unlike motifs give 180."""
 
 MAX_DENOMINATOR = 6
@@ -58,7 +58,7 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     def for_image(bic: float) -> float:
         return share * (bic + mesh_cost) + (1 - share) * flat.bic_irregular
 
-    options = sorted(_cells(verdict, tracked, piece), key=lambda option: option[0].bic)
+    options = list(_cells(verdict, tracked, piece))
     verdict = replace(
         verdict,
         hypotheses=tuple(replace(each, bic=for_image(each.bic)) for each, _ in options),
@@ -84,13 +84,16 @@ def _flattened_verdict(pixels: np.ndarray, piece: Piece) -> tuple[Verdict, Latti
 
 def _cells(verdict: Verdict, tracked: Lattice, piece: Piece) -> Iterator[tuple[Hypothesis, np.ndarray]]:
     """The hypotheses that the tracked cloth allows, each with its cell in steps."""
+    own_bic = min((each.bic for each in verdict.hypotheses if each.lattice.matches(tracked)), default=np.inf)
     for hypothesis in verdict.hypotheses:
         ratios = as_fractions(tracked.coordinates(hypothesis.lattice.basis))
-        if ratios is None or not all(_repeats_by(piece, shift) for shift in ratios * piece.division):
+        if ratios is None:
             continue
-        inverse = np.linalg.inv(ratios)
+        inverse, cell = np.linalg.inv(ratios), ratios * piece.division
         is_multiple = not np.allclose(inverse, inverse.round())
-        yield replace(hypothesis, bic=hypothesis.bic + MULTIPLE_COST * is_multiple), ratios * piece.division
+        is_doubtful = is_multiple and own_bic - MULTIPLE_MARGIN < hypothesis.bic < own_bic
+        if not is_doubtful and all(_repeats_by(piece, shift) for shift in cell):
+            yield hypothesis, cell
 
 
 def _repeats_by(piece: Piece, shift: np.ndarray) -> bool:

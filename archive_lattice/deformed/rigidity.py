@@ -6,13 +6,13 @@ from archive_lattice.deformed.features import detail
 from archive_lattice.deformed.piece import Piece
 from archive_lattice.lattice.verdict import Verdict
 
-CERTAIN_FIT = 0.95
+CERTAIN_FIT = 0.9
 """A rigid model that holds on this share of the cloth leaves a mesh nothing to explain."""
 
 LONG_SHIFT = 0.3
 """Of the cloth's width or height."""
 
-RIGID_CORRELATION = 0.22
+RIGID_CORRELATION = 0.25
 """Over a long shift, worn and hand-printed swatches keep more than this. Folds leave almost none."""
 
 RIGID_SHARE = 0.5
