@@ -52,10 +52,10 @@ class Plan:
             columns += [chunk["looks_sound"], self.ledger.rows["sha256"].take(chunk["trusted_row"])]
             yield from map(Item, *(column.to_pylist() for column in columns))
 
-    def paths(self) -> list[str]:
+    def paths(self) -> pa.Array:
         """Those that the catalogue is expected to hold after the run."""
         unseen = self.ledger.rows["path"].filter(~self.is_seen & ~self.seems_moved)
-        return self.files["path"].to_pylist() + unseen.to_pylist()
+        return pa.chunked_array(self.files["path"].chunks + unseen.chunks, pa.string()).combine_chunks()
 
 
 def make_plan(

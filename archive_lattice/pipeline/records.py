@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from archive_lattice.catalogue.layout import Layout, Memory
+from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.catalogue.metadata import Join, read_records
 from archive_lattice.catalogue.paths import unescape_path
 from archive_lattice.catalogue.scale import Scales, as_prefix
@@ -32,6 +33,7 @@ def join_records(memory: Memory, plan: Plan, report: RunReport) -> Join | None:
     with timed("metadata", report.cpu_seconds):
         file = Path(unescape_path(memory.metadata_file))
         join = read_records(file, settings.metadata, scale_column=settings.scale.column).join(plan.paths())
+    release_memory()
     _describe(join, report)
     return join
 
