@@ -108,6 +108,10 @@ def consult(
         except (duckdb.Error, OSError) as error:
             if attempt == ATTEMPTS or state_of(layout) == before:
                 raise explained(error, database.columns if database else None) from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
         time.sleep(0.02 * attempt)
     raise AssertionError("the last attempt returns or raises")
 
@@ -124,16 +128,14 @@ def state_of(layout: Layout) -> State:
     return state
 
 
-def explained(error: Exception, columns: Columns | None) -> BaseException:
+def explained(error: Exception, columns: Columns | None) -> Exception:
     """DuckDB's error as a short message."""
-    if isinstance(error, duckdb.InterruptException):
-        return KeyboardInterrupt()
     message = re.sub(r"^[\w ]+ Error: ", "", str(error)).strip()
-    if columns is None or not isinstance(error, _MISTAKES) or ".parquet" in message.partition("\n")[0]:
-        cause = message.partition("\n")[0]
-        return CatalogueError(
-            f"The query failed: {cause}. If a part is damaged, `index --verify` rebuilds it."
-        )
+    cause = message.partition("\n")[0]
+    if re.search(r"part-\d+\.parquet|metadata\.parquet", cause):
+        return CatalogueError(f"{cause.rstrip('.')}. If that file is damaged, `index --verify` rebuilds it.")
+    if columns is None or not isinstance(error, _MISTAKES):
+        return CatalogueError(f"The query failed: {cause}")
     if found := re.match(r'Referenced column "(.+?)" (was )?not found', message):
         mistake = unknown("column", found[1], columns.types)
         is_value = any(found[1] in filter.options for filter in FILTERS if isinstance(filter, OneOf))

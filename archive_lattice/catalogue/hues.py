@@ -50,21 +50,20 @@ def _names() -> np.ndarray:
     value, chroma = rgb.max(axis=0), np.ptp(rgb, axis=0)
     saturation = chroma / value
     hue = np.degrees(np.arctan2(np.sqrt(3) * (green - blue), 2 * red - green - blue)) % 360
-    is_warm, is_reddish = (hue >= 15) & (hue < 68), (hue < 15) | (hue >= 325)
+    is_warm, is_reddish, is_light = (hue >= 15) & (hue < 68), (hue < 22) | (hue >= 325), value > 0.7
     rules = [
         ("black", (value < 0.24) & (chroma < 0.08)),
         ("white", (value > 0.86) & (chroma < 0.05)),
-        ("grey", (chroma < 0.05) | (saturation < 0.11) & ~(is_warm & (value > 0.75))),
-        ("cream", is_warm & (value > 0.68) & (saturation < 0.32)),
-        ("yellow", is_warm & (hue >= 39) & (value > 0.62) & (saturation >= 0.32)),
-        ("orange", is_warm & (value > 0.7) & (saturation > 0.5)),
-        ("brown", is_warm & (hue < 52) | (hue < 15) & (value < 0.55) & (saturation < 0.45)),
+        ("grey", (chroma < 0.05) | ~is_light & (saturation < 0.17) | ~is_warm & (saturation < 0.1)),
+        ("pink", is_reddish & (value > 0.58) & (saturation < 0.45) & (saturation > 0.13)),
+        ("pink", (hue >= 300) & (hue < 342) & is_light),
+        ("cream", is_warm & is_light & (saturation < 0.36)),
+        ("yellow", is_warm & (hue >= 39) & (value > 0.62) & (saturation >= 0.36)),
+        ("orange", is_warm & is_light & (saturation > 0.5)),
+        ("brown", is_warm & (hue < 52) | (hue < 15) & (value < 0.58) & (saturation < 0.45)),
         ("green", (hue >= 52) & (hue < 175)),
         ("blue", (hue >= 175) & (hue < 255)),
-        (
-            "pink",
-            is_reddish & (value > 0.6) & (saturation < 0.5) | (hue >= 300) & (hue < 342) & (value > 0.7),
-        ),
+        ("pink", is_reddish & is_light & (saturation < 0.45)),
         ("red", (hue < 15) | (hue >= 338)),
     ]
     return np.select([applies for _, applies in rules], [name for name, _ in rules], "purple")

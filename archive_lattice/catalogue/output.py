@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, BinaryIO
 
 import msgspec
@@ -29,9 +29,7 @@ def write_table(table: pa.Table, stream: BinaryIO) -> None:
         width = max(map(cell_len, cells))
         cells.insert(1, "─" * width)
         gaps = [" " * (width - cell_len(cell)) for cell in cells]
-        is_number = any(
-            test(field.type) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-        )
+        is_number = _is_number(values)
         columns.append(
             [gap + cell if is_number else cell + gap for cell, gap in zip(cells, gaps, strict=True)]
         )
@@ -47,12 +45,13 @@ def write_csv(table: pa.Table, stream: BinaryIO) -> None:
 
 
 def write_json(table: pa.Table, stream: BinaryIO) -> None:
-    """One array of objects, one to a line. Bytes are base64."""
-    separator = b"\n"
+    """One array of objects, one to a line. Bytes are base64, and a repeated name gains its column's number."""
+    separator, given = b"\n", table.column_names
+    names = [f"{name}_{place}" if name in given[: place - 1] else name for place, name in enumerate(given, 1)]
     stream.write(b"[")
     for batch in table.to_batches(BATCH_ROWS):
         for values in zip(*map(_values, batch.columns), strict=True):
-            stream.write(separator + _JSON.encode(dict(zip(table.column_names, values, strict=True))))
+            stream.write(separator + _JSON.encode(dict(zip(names, values, strict=True))))
             separator = b",\n"
     stream.write(b"\n]\n")
 
@@ -69,7 +68,18 @@ def _values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
     if pa.types.is_timestamp(column.type) and column.type.tz:  # Arrow would import pandas for the zone
         times = column.cast(pa.timestamp(column.type.unit)).to_pylist()
         return [time and time.replace(tzinfo=UTC) for time in times]
+    if pa.types.is_interval(column.type):
+        return [span and _duration(span) for span in column.to_pylist()]
     return column.to_pylist()
+
+
+def _duration(span: pa.MonthDayNano) -> str:
+    rest = timedelta(days=span.days, microseconds=span.nanoseconds // 1000)
+    return f"{span.months} months, {rest}" if span.months else str(rest)
+
+
+def _is_number(column: pa.Array | pa.ChunkedArray) -> bool:
+    return any(test(column.type) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal))
 
 
 def _table_cell(value: Any, column: str) -> str:
@@ -95,7 +105,7 @@ def _text(value: Any) -> str:
 
 
 def _csv_cells(column: pa.Array) -> list[Any]:
-    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+    if _is_number(column):
         return column.to_pylist()
     return [_inert(_text(value)) for value in _values(column)]
 

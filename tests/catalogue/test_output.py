@@ -30,6 +30,7 @@ def test_json_is_one_valid_array():
         {"ratio": 1.5, "time": None, "jpeg": None},
     ]
     assert json.loads(written("json", path=[])) == []
+    assert json.loads(written("json", age=[pa.MonthDayNano([0, 2, 10**9])])) == [{"age": "2 days, 0:00:01"}]
 
 
 def test_a_table_aligns_and_spells_out_control_characters():
