@@ -57,7 +57,7 @@ class Sampler:
         """As the Parquet files hold it."""
         return stored_row(Layout(self.out).parts()[0], path)
 
-    def change(self, path, **columns):
+    def change(self, path, /, **columns):
         """Put other values in a stored row."""
         layout = Layout(self.out)
         rows = read_part(layout.parts()[0]).to_pylist()

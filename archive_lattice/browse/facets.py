@@ -52,7 +52,8 @@ class FolderFacet(Facet):
         return choices
 
     def tally(self, choices: Choices) -> str:
-        parent = f"nfc_normalize({literal(as_prefix([*choices.get(self.key, ()), ''][0]))})"
+        chosen, *_ = choices.get(self.key) or [""]
+        parent = f"nfc_normalize({literal(as_prefix(chosen))})"
         rest = f"substr(_folder, length({parent}) + 1)"
         return f"histogram({parent} || split_part({rest}, '/', 1)) FILTER (contains({rest}, '/'))"
 

@@ -15,6 +15,7 @@ from archive_lattice.catalogue.filters import (
     ordering,
     passing,
 )
+from archive_lattice.catalogue.hues import CELLS_OF_ROW
 from archive_lattice.catalogue.layout import Layout
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.reader import BULKY_COLUMNS
@@ -153,7 +154,9 @@ class Gallery:
 
     def _selection(self) -> str:
         fields = (f"{field} AS _{f.name}" for f in FILTERS if (field := f.field(self.columns)))
-        return f"SELECT {listed(self.columns.types)}, _part, {', '.join(fields)} FROM located"
+        derived = ", ".join([*fields, f"{CELLS_OF_ROW} AS _cells"])
+        return f"SELECT {listed(self.columns.types)}, _part, {derived} FROM located"
 
     def _shown(self, choices: Choices) -> str:
-        return joined("AND", ["kind IS NOT NULL", *conditions(choices, self.columns, self.stored).values()])
+        stored = self.stored | {"colour_cells": "_cells"}
+        return joined("AND", ["kind IS NOT NULL", *conditions(choices, self.columns, stored).values()])

@@ -90,12 +90,14 @@ class Corrections:
         earlier = self._find(row)
         model = earlier[1].model if earlier and row["review"] else answer_of(row)
         pending = _NEW_REVIEW if review == "confirmed" and not earlier else _NEW_ANSWER
-        keys = earlier[0] if earlier else row["image_hash"], row["sha256"], row["path"]
+        keys = row["image_hash"], row["sha256"], row["path"]
         values = review, row["fingerprint"], _dump(answer_of(answer)), _dump(model)
         self._change(
             "INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [(*keys, datetime.now(UTC).isoformat(), pending, *values)],
         )
+        if earlier and earlier[0] != row["image_hash"]:  # it was filed under an older decoder's pixels
+            self._change("DELETE FROM corrections WHERE image_hash = ?", [(earlier[0],)])
 
     def confirm(self, row: Row) -> None:
         """Hold an image to the model's present answer. One that has been reviewed keeps its review."""

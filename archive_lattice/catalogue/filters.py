@@ -50,6 +50,7 @@ class Context:
 
     columns: Columns
     choices: Choices
+    stored: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,9 @@ class Colours(OneOf):
     def condition(self, values: Sequence[str], field: str, context: Context) -> str:
         from archive_lattice.catalogue.hues import like_colour_sql
 
-        names = self.chosen(values)
+        names, cells = self.chosen(values), context.stored.get("colour_cells")
         return joined(
-            "AND", (like_colour_sql(n) or f"list_contains({field}, {self.checked(n)})" for n in names)
+            "AND", (like_colour_sql(n, cells) or f"list_contains({field}, {self.checked(n)})" for n in names)
         )
 
 
@@ -267,9 +268,9 @@ def choices_of(given: Mapping[str, object]) -> dict[str, list[str]]:
 
 def conditions(choices: Choices, columns: Columns, stored: Mapping[str, str] | None = None) -> dict[str, str]:
     """The SQL of each filter in force. `stored` names the columns that already hold some fields."""
-    context, tests = Context(columns, choices), {}
+    context, tests = Context(columns, choices, stored or {}), {}
     for name, values in {STATUS.name: ["ok", "failed"], **choices}.items():
-        field = (stored or {}).get(name) or BY_NAME[name].field(columns)
+        field = context.stored.get(name) or BY_NAME[name].field(columns)
         tests[name] = BY_NAME[name].condition(values, f"({field})", context)
     return tests
 

@@ -11,7 +11,7 @@ LEAST_SHARE = 0.05  # of the cloth: nobody would call a cloth red for less
 
 # A cell is the top five bits of red, green and blue: at most 4 levels off, which the eye hardly sees.
 _CELL = "((rgb >> 9) & 31744) | ((rgb >> 6) & 992) | ((rgb >> 3) & 31)"
-_CELLS_OF_ROW = (
+CELLS_OF_ROW = (
     f"[{_CELL} for rgb in [('0x' || ink.hex[2:])::INTEGER for ink in colours if ink.share >= {LEAST_SHARE}]]"
 )
 
@@ -21,16 +21,19 @@ def named_colours_sql() -> str:
     names, numbers = np.unique(_names(), return_inverse=True)
     # DuckDB reads a bit string five times faster than a long list, so each name's number is sent bit by bit.
     bits = (f"{2**bit} * {_lookup(numbers >> bit & 1)}" for bit in range(len(names).bit_length()))
-    return f"[{names.tolist()}[1 + {' + '.join(bits)}] for cell in {_CELLS_OF_ROW}]"
+    return f"[{names.tolist()}[1 + {' + '.join(bits)}] for cell in {CELLS_OF_ROW}]"
 
 
-def like_colour_sql(text: str) -> str | None:
-    """SQL for whether a row has a main colour like #rgb or #rrggbb; None if the text is neither."""
+def like_colour_sql(text: str, cells: str | None) -> str | None:
+    """SQL for whether a row has a main colour like #rgb or #rrggbb; None if the text is neither.
+
+    `cells` is a column that already holds CELLS_OF_ROW, if there is one.
+    """
     if not (found := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text)):
         return None
     digits = found[1] if len(found[1]) == 6 else "".join(2 * digit for digit in found[1])
     is_like = colour_distances(rgb_of([digits])[0], _centres()) <= LIKE_COLOUR
-    return f"list_contains([{_lookup(is_like)} for cell in {_CELLS_OF_ROW}], 1)"
+    return f"list_contains([{_lookup(is_like)} for cell in {cells or CELLS_OF_ROW}], 1)"
 
 
 def _lookup(bits: np.ndarray) -> str:

@@ -45,7 +45,7 @@ def write_csv(table: pa.Table, stream: BinaryIO) -> None:
 
 
 def write_json(table: pa.Table, stream: BinaryIO) -> None:
-    """One array of objects, one to a line. Bytes are base64, and a repeated name gains its column's number."""
+    """One array of objects, one to a line. Bytes are base64, and a repeated name gains a number."""
     separator, given = b"\n", table.column_names
     names = [f"{name}_{place}" if name in given[: place - 1] else name for place, name in enumerate(given, 1)]
     stream.write(b"[")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from archive_lattice.browse.export import export
 from archive_lattice.browse.gallery import Gallery
-from tests.sampler import BLUE_ROSE, CHECK, ROSE, SCRIPT, rose
+from tests.sampler import BLUE_ROSE, CHECK, ROSE, SCRIPT, handmade, rose
 
 expect.set_options(timeout=30_000)  # on a busy machine; a test that passes does not wait
 
@@ -140,6 +140,27 @@ def test_a_phone_needs_no_sideways_scrolling_and_arrows_move_through_the_grid(pa
     page.keyboard.press("ArrowLeft")
     expect(page.locator("#position")).to_have_text("3 of 6")
     assert page.evaluate("document.getElementById('panel').scrollWidth") == 360
+
+
+def test_the_grid_grows_as_it_is_scrolled_and_folders_open_one_by_one(page, sampler, serve, tmp_path):
+    row = sampler.stored(CHECK)
+    rows = [row | {"path": f"room/box {number // 100}/{number:03}"} for number in range(130)]
+    page.goto(serve(handmade(tmp_path, rows)).url)
+    for shown in 60, 120:
+        expect(page.locator("#grid li")).to_have_count(shown)
+        page.locator("#more").scroll_into_view_if_needed()
+    expect(page.locator("#grid strong")).to_have_text([f"{number:03}" for number in range(130)])
+    press(page, "room 130")
+    press(page, "box 1 30")
+    expect(page.locator("#total")).to_have_text("30 images")
+
+
+def test_an_empty_catalogue_and_a_mistaken_address_are_explained(page, serve, tmp_path):
+    url = serve(handmade(tmp_path, [])).url
+    page.goto(url)
+    expect(page.locator("#notice")).to_have_text("No image matches.")
+    page.goto(f"{url}#kind=regualr")
+    expect(page.locator("#notice")).to_contain_text("Did you mean regular")
 
 
 def test_an_exported_site_works_from_disk_and_filters_as_the_server_does(page, sampler, tmp_path):

@@ -100,3 +100,11 @@ def test_corrections_of_a_newer_format_are_refused(scratch):
         connection.execute("PRAGMA user_version = 99")
     with pytest.raises(CatalogueError, match="Upgrade"):
         scratch.catalogue.find()
+
+
+def test_the_same_file_keeps_its_correction_if_a_new_decoder_gives_other_pixels(scratch):
+    scratch.review(ROSE, "irregular")
+    scratch.change(ROSE, **Corrections(scratch.out).fold(scratch.stored(ROSE) | {"image_hash": "other"}))
+    assert scratch.stored(ROSE)["kind"] == "irregular"
+    Corrections(scratch.out).undo(scratch.stored(ROSE))
+    assert scratch.row(ROSE)["kind"] == "regular"

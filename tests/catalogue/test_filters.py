@@ -29,7 +29,7 @@ ROWS = [
     {"path": "ab/it's", **repeat("straight", 400, 400), "bic_ratio": 2.0, "review": "confirmed"},
     {"path": "stripe", **repeat("stripe", 30, None), "kind": "one_way", "bic_ratio": 0.9},
     {"path": "gone", **repeat("straight", 10, 10), "status": "missing"},
-    {"path": "failed", "status": "failed"},
+    {"path": r"caf\xE9/failed", "status": "failed"},
 ]
 RECORDS = [
     {"path": "a/half", "maker": "Morris & Co.", "date": "1883", "object_title": "Églantine 100%"},
@@ -57,6 +57,7 @@ def found(tmp_path_factory):
         ({"kind": "One-way,irregular"}, "stripe"),
         ({"folder": "./a/"}, "brick half"),
         ({"folder": ["a/b", "ab"]}, "brick it's"),
+        ({"folder": r"caf\xE9"}, "failed"),
         ({"text": "EGLANTINE morris"}, "half"),
         ({"text": "%"}, "half"),
         ({"text": "it's"}, "it's"),

@@ -14,8 +14,12 @@
 
   function drawControls() {
     const view = source.isLive ? state.get("view") : "";
-    for (const [name, value] of [["view", view], ["show", state.get("show")]]) {
-      for (const button of document.querySelectorAll(`[data-${name}]`)) button.ariaPressed = String(button.dataset[name] === value);
+    for (const [name, value] of [
+      ["view", view],
+      ["show", state.get("show")],
+    ]) {
+      for (const button of document.querySelectorAll(`[data-${name}]`))
+        button.ariaPressed = String(button.dataset[name] === value);
     }
     byId("gallery").hidden = view === "problems";
     byId("problems").hidden = view !== "problems";
@@ -36,7 +40,8 @@
     await work[0];
     if (state.isReviewing() && drawn.startsQueue && grid.first()) state.set({ open: grid.first().path });
     drawn.startsQueue = false;
-    if (source.isLive && hasChanged("problems", state.get("view") === "problems")) work.push(problems.update());
+    if (source.isLive && hasChanged("problems", state.get("view") === "problems"))
+      work.push(problems.update());
     await Promise.all([...work, detail.update()]);
   }
 
@@ -57,10 +62,16 @@
       clearTimeout(typing);
       typing = setTimeout(() => {
         drawn.text = target.value.trim(); // the box already shows it, and may have run ahead
-        state.set({ text: drawn.text, view: state.isReviewing() && "review" }, { replace: Boolean(state.get("text")) });
+        state.set(
+          { text: drawn.text, view: state.isReviewing() && "review" },
+          { replace: Boolean(state.get("text")) },
+        );
       }, TYPING_PAUSE);
     });
-    byId("search").addEventListener("keydown", ({ key }) => key === "ArrowDown" && grid.focus(grid.first()?.path));
+    byId("search").addEventListener(
+      "keydown",
+      ({ key }) => key === "ArrowDown" && grid.focus(grid.first()?.path),
+    );
     byId("sort").addEventListener("change", ({ target }) => state.set({ sort: target.value }));
     for (const button of document.querySelectorAll("[data-show]")) {
       button.addEventListener("click", () => state.set({ show: button.dataset.show }));
@@ -91,11 +102,17 @@
     document.body.classList.toggle("exported", !source.isLive);
     await source.start();
     document.title = byId("title").textContent = source.about.title || "Archive Lattice";
-    fill(byId("sort"), source.about.sorts.map(([value, label]) => el("option", { value }, label ?? words.label(value))));
+    fill(
+      byId("sort"),
+      source.about.sorts.map(([value, label]) => el("option", { value }, label ?? words.label(value))),
+    );
     listen();
     await draw();
   }
 
-  addEventListener("unhandledrejection", (event) => notify(event.reason.message));
+  addEventListener("unhandledrejection", (event) => {
+    if (event.reason.constructor === Error) event.preventDefault(); // a refusal, not a fault in this page
+    notify(event.reason.message);
+  });
   start();
 })();

@@ -7,14 +7,20 @@ const detail = (() => {
   let openPath = "";
 
   function heading(image) {
-    const trouble = { missing: "This file has left the archive.", failed: `This file can no longer be read: ${image.error}` };
+    const trouble = {
+      missing: "This file has left the archive.",
+      failed: `This file can no longer be read: ${image.error}`,
+    };
     return [
       el("img", { src: source.picture("thumbnail", image), alt: "The thumbnail" }),
-      el("div", null,
+      el(
+        "div",
+        null,
         el("h2", { id: "detail-title" }, words.name(image)),
         el("p", { class: "summary" }, words.summary(image)),
         el("p", { class: "path" }, image.path),
-        image.status !== "ok" && source.isLive && el("p", { class: "error" }, trouble[image.status])),
+        image.status !== "ok" && source.isLive && el("p", { class: "error" }, trouble[image.status]),
+      ),
     ];
   }
 

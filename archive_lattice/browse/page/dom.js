@@ -46,7 +46,14 @@ function drag(event, onMove, onEnd = () => {}) {
   const listening = new AbortController();
   addEventListener("pointermove", onMove, listening);
   for (const name of ["pointerup", "pointercancel"]) {
-    addEventListener(name, (last) => { listening.abort(); onEnd(last); }, listening);
+    addEventListener(
+      name,
+      (last) => {
+        listening.abort();
+        onEnd(last);
+      },
+      listening,
+    );
   }
 }
 

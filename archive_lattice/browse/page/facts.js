@@ -7,12 +7,18 @@ const facts = (() => {
   let tileAddress;
 
   const section = (title, ...body) => el("section", null, el("h3", null, title), ...body);
-  const table = (rows) => el("dl", null,
-    rows.filter(([, value]) => value).map(([name, value]) => [el("dt", null, name), el("dd", null, value)]));
+  const table = (rows) =>
+    el(
+      "dl",
+      null,
+      rows.filter(([, value]) => value).map(([name, value]) => [el("dt", null, name), el("dd", null, value)]),
+    );
   const vector = (x, y) => x != null && `(${words.number(x, 1)}, ${words.number(y, 1)})`;
-  const vectors = (image, prefix = "") => ["t1", "t2"]
-    .filter((t) => image[`${prefix}${t}_x`] != null)
-    .map((t) => `${t} ${vector(image[`${prefix}${t}_x`], image[`${prefix}${t}_y`])}`).join(", ");
+  const vectors = (image, prefix = "") =>
+    ["t1", "t2"]
+      .filter((t) => image[`${prefix}${t}_x`] != null)
+      .map((t) => `${t} ${vector(image[`${prefix}${t}_x`], image[`${prefix}${t}_y`])}`)
+      .join(", ");
 
   /** Close the image and show the others that share a value with it. */
   const filterLink = (name, value, attributes, ...children) =>
@@ -34,34 +40,62 @@ const facts = (() => {
 
   function evidence(ratio) {
     if (ratio == null) return null;
-    const meaning = ratio > 1 ? "a two-way repeat explains the image best" : "a two-way repeat does not explain the image";
+    const meaning =
+      ratio > 1 ? "a two-way repeat explains the image best" : "a two-way repeat does not explain the image";
     return `${ratio.toFixed(3)}: ${meaning}`;
   }
 
   function certainty(confidence) {
     if (confidence == null) return null;
-    const meaning = confidence < 0.4 ? "a close call" : confidence < 0.75 ? "fairly sure" : "well ahead of any other answer";
+    const meaning =
+      confidence < 0.4
+        ? "a close call"
+        : confidence < 0.75
+          ? "fairly sure"
+          : "well ahead of any other answer";
     return `${words.percent(confidence)}: ${meaning}`;
   }
 
   function repeatSection(image) {
-    const inView = [[image.repeats_across, "across"], [image.repeats_down, "down"]].filter(([count]) => count);
+    const inView = [
+      [image.repeats_across, "across"],
+      [image.repeats_down, "down"],
+    ].filter(([count]) => count);
     const skew = Math.abs(image.skew_degrees);
     const modelVectors = image.model_kind !== "irregular" && vectors(image, "model_");
-    return section("Repeat", table([
-      ["Kind", words.value(image.kind)],
-      ["Layout", layout(image)],
-      ["Size", ["cm", "in", "px"].map((unit) => words.size(image, unit)).filter(Boolean).join(" · ")],
-      ["In view", inView.map(([count, way]) => `${words.number(count, 1)} ${way}`).join(", ")],
-      ["Symmetry", image.wallpaper_group && `${image.wallpaper_group}: ${words.symmetry(image.wallpaper_group)}`],
-      ["Mirror repeat", image.is_mirror_repeat && "Yes"],
-      ["Lattice", image.lattice_class && words.value(image.lattice_class)],
-      ["Lies askew", skew >= 0.5 && `${words.number(skew, 1)}° ${image.skew_degrees > 0 ? "clockwise" : "anticlockwise"}`],
-      ["Traced", image.mesh_coverage && `${words.percent(image.mesh_coverage)} of the image`],
-      ["BIC ratio", evidence(image.bic_ratio)],
-      ["Confidence", certainty(image.confidence)],
-      ["The model said", image.corrected && [words.value(image.model_kind), modelVectors].filter(Boolean).join(": ")],
-    ]));
+    return section(
+      "Repeat",
+      table([
+        ["Kind", words.value(image.kind)],
+        ["Layout", layout(image)],
+        [
+          "Size",
+          ["cm", "in", "px"]
+            .map((unit) => words.size(image, unit))
+            .filter(Boolean)
+            .join(" · "),
+        ],
+        ["In view", inView.map(([count, way]) => `${words.number(count, 1)} ${way}`).join(", ")],
+        [
+          "Symmetry",
+          image.wallpaper_group && `${image.wallpaper_group}: ${words.symmetry(image.wallpaper_group)}`,
+        ],
+        ["Mirror repeat", image.is_mirror_repeat && "Yes"],
+        ["Lattice", image.lattice_class && words.value(image.lattice_class)],
+        [
+          "Lies askew",
+          skew >= 0.5 &&
+            `${words.number(skew, 1)}° ${image.skew_degrees > 0 ? "clockwise" : "anticlockwise"}`,
+        ],
+        ["Traced", image.mesh_coverage && `${words.percent(image.mesh_coverage)} of the image`],
+        ["BIC ratio", evidence(image.bic_ratio)],
+        ["Confidence", certainty(image.confidence)],
+        [
+          "The model said",
+          image.corrected && [words.value(image.model_kind), modelVectors].filter(Boolean).join(": "),
+        ],
+      ]),
+    );
   }
 
   function colourSection(image) {
@@ -83,12 +117,25 @@ const facts = (() => {
         const { width, height } = await createImageBitmap(blob);
         URL.revokeObjectURL(tileAddress);
         tileAddress = URL.createObjectURL(blob);
-        const style = { backgroundImage: `url(${tileAddress})`, backgroundSize: width >= height ? "33.34% auto" : "auto 33.34%" };
-        const download = `${image.path.split("/").pop().replace(/\.[^.]*$/, "")}-tile.png`;
-        fill(body,
-          el("p", null, el("a", { href: tileAddress, download }, "Download the tile"), ` (PNG, ${width} × ${height} px)`),
+        const style = {
+          backgroundImage: `url(${tileAddress})`,
+          backgroundSize: width >= height ? "33.34% auto" : "auto 33.34%",
+        };
+        const download = `${image.path
+          .split("/")
+          .pop()
+          .replace(/\.[^.]*$/, "")}-tile.png`;
+        fill(
+          body,
+          el(
+            "p",
+            null,
+            el("a", { href: tileAddress, download }, "Download the tile"),
+            ` (PNG, ${width} × ${height} px)`,
+          ),
           el("p", null, `${words.summary(image)}. Lay the tile in straight rows, as here.`),
-          el("div", { class: "tiled", role: "img", "aria-label": "The tile, laid edge to edge", style }));
+          el("div", { class: "tiled", role: "img", "aria-label": "The tile, laid edge to edge", style }),
+        );
       } catch (error) {
         fill(body, el("p", { class: "error", role: "alert" }, error.message));
       }
@@ -98,21 +145,34 @@ const facts = (() => {
   }
 
   function matchCards(matches, by) {
-    const caption = (match) => (by === "design" && match.distance < SAME_DESIGN ? "Same design" : words.summary(match));
+    const caption = (match) =>
+      by === "design" && match.distance < SAME_DESIGN ? "Same design" : words.summary(match);
     return matches.length ? matches.map((match) => card(match, caption(match))) : el("li", null, "None.");
   }
 
   function similarSection(image) {
-    const [list, choices, latest] = [el("ul", { class: "cards small", id: "matches" }), el("div", { class: "switch" }), latestOnly()];
+    const [list, choices, latest] = [
+      el("ul", { class: "cards small", id: "matches" }),
+      el("div", { class: "switch" }),
+      latestOnly(),
+    ];
     const hasCell = ["regular", "deformed"].includes(image.kind);
     function search(by) {
-      const choice = (one) => el("button", {
-        "aria-pressed": String(one === by), "data-key": one, onclick: () => search((likeness = one)),
-      }, `By ${one}`);
+      const choice = (one) =>
+        el(
+          "button",
+          {
+            "aria-pressed": String(one === by),
+            "data-key": one,
+            onclick: () => search((likeness = one)),
+          },
+          `By ${one}`,
+        );
       fill(choices, choice("design"), choice("geometry")).hidden = !hasCell;
       latest(source.similar(image, by)).then(
         (matches) => fill(list, matchCards(matches, by)),
-        (error) => fill(list, el("li", { class: "error" }, error.message)));
+        (error) => fill(list, el("li", { class: "error" }, error.message)),
+      );
     }
     search(hasCell ? likeness : "design");
     return source.about.hasMatches !== false && section("Most alike", choices, list);
@@ -128,13 +188,19 @@ const facts = (() => {
   }
 
   function fileSection(image) {
-    return section("Image", table([
-      ["Size", `${words.number(image.width)} × ${words.number(image.height)} px`],
-      ["Scale", image.scale_ppi ? `${words.number(image.scale_ppi, 1)} px to the inch of cloth` : "Not known"],
-      ["Vectors", image.kind !== "irregular" && vectors(image)],
-      ["Crop", `${image.crop_width} × ${image.crop_height} px at ${image.crop_x}, ${image.crop_y}`],
-      ["IIIF region", image.iiif_region],
-    ]));
+    return section(
+      "Image",
+      table([
+        ["Size", `${words.number(image.width)} × ${words.number(image.height)} px`],
+        [
+          "Scale",
+          image.scale_ppi ? `${words.number(image.scale_ppi, 1)} px to the inch of cloth` : "Not known",
+        ],
+        ["Vectors", image.kind !== "irregular" && vectors(image)],
+        ["Crop", `${image.crop_width} × ${image.crop_height} px at ${image.crop_x}, ${image.crop_y}`],
+        ["IIIF region", image.iiif_region],
+      ]),
+    );
   }
 
   const sections = [repeatSection, recordSection, colourSection, similarSection, tileSection, fileSection];

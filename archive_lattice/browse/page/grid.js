@@ -11,12 +11,23 @@ function badgeOf(image) {
 function card(image, caption = words.summary(image)) {
   const isWhole = state.get("show") === "whole";
   const [src, badge] = [source.picture(isWhole ? "preview" : "thumbnail", image), badgeOf(image)];
-  return el("li", { "data-path": image.path },
-    el("a", { href: state.address({ open: image.path }), title: image.path, class: isWhole && "whole" },
-      el("img", { loading: "lazy", alt: "", src, style: { backgroundColor: isWhole ? "" : image.ground_colour } }),
+  return el(
+    "li",
+    { "data-path": image.path },
+    el(
+      "a",
+      { href: state.address({ open: image.path }), title: image.path, class: isWhole && "whole" },
+      el("img", {
+        loading: "lazy",
+        alt: "",
+        src,
+        style: { backgroundColor: isWhole ? "" : image.ground_colour },
+      }),
       badge && el("span", { class: "badge" }, badge),
       el("strong", null, words.name(image)),
-      el("small", null, caption)));
+      el("small", null, caption),
+    ),
+  );
 }
 
 const grid = (() => {
@@ -25,12 +36,18 @@ const grid = (() => {
   let total = 0;
   let loading = null;
 
-  const passesNoMore = (image) => state.filters().has("review") &&
-    !state.filters().getAll("review").includes(image.review ? (image.corrected ? "corrected" : "confirmed") : "unreviewed");
+  const passesNoMore = (image) =>
+    state.filters().has("review") &&
+    !state
+      .filters()
+      .getAll("review")
+      .includes(image.review ? (image.corrected ? "corrected" : "confirmed") : "unreviewed");
 
   function cardOf(image) {
     const hasConfidence = state.sort() === "confidence" && image.confidence != null;
-    return hasConfidence ? card(image, `${words.percent(image.confidence)} sure · ${words.summary(image)}`) : card(image);
+    return hasConfidence
+      ? card(image, `${words.percent(image.confidence)} sure · ${words.summary(image)}`)
+      : card(image);
   }
 
   function drawTotal() {
@@ -41,7 +58,9 @@ const grid = (() => {
     if (state.chosen().some(([name, value]) => name.includes("repeat") && /(cm|in)$/.test(value))) {
       return "No image matches. Sizes in cm and inches find only images whose scale is known.";
     }
-    return state.isReviewing() && !state.chosen().length ? "Every image has been reviewed." : "No image matches.";
+    return state.isReviewing() && !state.chosen().length
+      ? "Every image has been reviewed."
+      : "No image matches.";
   }
 
   async function update() {

@@ -11,11 +11,17 @@ function histogram(counts) {
 
   const bars = edges.slice(0, -1).map((edge, bin) => {
     const count = heights.get(bin) ?? 0;
-    const bar = el("div", { title: `${edge} to ${edges[bin + 1]}: ${words.count(count, "image")}` },
+    const bar = el(
+      "div",
+      { title: `${edge} to ${edges[bin + 1]}: ${words.count(count, "image")}` },
       // The square root keeps the tails in view beside a tall peak.
-      el("span", { style: { height: `${count && 4 + 96 * Math.sqrt(count / tallest)}%` } }));
+      el("span", { style: { height: `${count && 4 + 96 * Math.sqrt(count / tallest)}%` } }),
+    );
     bar.classList.toggle("repeating", edge >= 1);
-    bar.classList.toggle("left-out", (bin < bins - 1 && edges[bin + 1] <= least) || (bin > 0 && edge >= most));
+    bar.classList.toggle(
+      "left-out",
+      (bin < bins - 1 && edges[bin + 1] <= least) || (bin > 0 && edge >= most),
+    );
     return bar;
   });
 
@@ -23,13 +29,20 @@ function histogram(counts) {
     const { left, width } = down.currentTarget.getBoundingClientRect();
     const binAt = (event) => clamp(Math.floor(((event.clientX - left) / width) * bins), 0, bins - 1);
     const span = (event) => [binAt(down), binAt(event)].sort((a, b) => a - b);
-    drag(down, (move) => {
-      const [first, last] = span(move);
-      bars.forEach((bar, bin) => bar.classList.toggle("left-out", bin < first || bin > last));
-    }, (up) => {
-      const [first, last] = span(up);
-      state.set({ min_bic_ratio: first > 0 && edges[first], max_bic_ratio: last < bins - 1 && edges[last + 1] });
-    });
+    drag(
+      down,
+      (move) => {
+        const [first, last] = span(move);
+        bars.forEach((bar, bin) => bar.classList.toggle("left-out", bin < first || bin > last));
+      },
+      (up) => {
+        const [first, last] = span(up);
+        state.set({
+          min_bic_ratio: first > 0 && edges[first],
+          max_bic_ratio: last < bins - 1 && edges[last + 1],
+        });
+      },
+    );
   }
 
   return [

@@ -14,7 +14,12 @@ const review = (() => {
   let isSaving = false;
 
   function action(label, key, onclick, more) {
-    return el("button", { "aria-keyshortcuts": key, "data-key": label, onclick, ...more }, label, el("kbd", null, key === "Escape" ? "Esc" : key));
+    return el(
+      "button",
+      { "aria-keyshortcuts": key, "data-key": label, onclick, ...more },
+      label,
+      el("kbd", null, key === "Escape" ? "Esc" : key),
+    );
   }
 
   async function decide(subject, decision) {
@@ -24,10 +29,12 @@ const review = (() => {
     try {
       const decided = await source.review(subject, decision);
       grid.replace(decided);
-      const advances = state.isReviewing() && decision.review !== "undo" && state.get("open") === decided.path;
+      const advances =
+        state.isReviewing() && decision.review !== "undo" && state.get("open") === decided.path;
       const next = advances && (await grid.neighbour(decided.path, 1));
       previous = next ? decided : null;
-      if (state.get("open") === subject.path || decision.review === "undo") await detail.goTo(next || decided);
+      if (state.get("open") === subject.path || decision.review === "undo")
+        await detail.goTo(next || decided);
       filterPanel.update();
     } catch (error) {
       draw(error.message);
@@ -46,7 +53,16 @@ const review = (() => {
 
   function startDrawing() {
     const side = stage.viewSide() / 4;
-    propose("redrawn", stage.vectors().length ? stage.vectors() : [[side, 0], [0, side]], { isNew: !stage.vectors().length });
+    propose(
+      "redrawn",
+      stage.vectors().length
+        ? stage.vectors()
+        : [
+            [side, 0],
+            [0, side],
+          ],
+      { isNew: !stage.vectors().length },
+    );
   }
 
   function draftActions() {
@@ -60,33 +76,62 @@ const review = (() => {
       propose("redrawn", t2 ? [first] : [first, [-first[1], first[0]]]);
     };
     return [
-      el("p", null, draft === "runner_up"
-        ? "This is the model’s second choice. Save it if the lines meet the same motif every time."
-        : "Put the white dot on a motif, and drag each arrow to the nearest place where it comes again."),
-      el("div", { class: "actions" },
+      el(
+        "p",
+        null,
+        draft === "runner_up"
+          ? "This is the model’s second choice. Save it if the lines meet the same motif every time."
+          : "Put the white dot on a motif, and drag each arrow to the nearest place where it comes again.",
+      ),
+      el(
+        "div",
+        { class: "actions" },
         action("Save", "Enter", save, { class: "primary" }),
         action("Cancel", "Escape", () => show(image)),
-        t1 && action("One way only", "O", flip, { "aria-pressed": String(!t2) })),
+        t1 && action("One way only", "O", flip, { "aria-pressed": String(!t2) }),
+      ),
     ];
   }
 
   function actions() {
-    const undo = (subject) => action("Undo", "U", () => decide(subject, { review: "undo" }), { class: "link" });
+    const undo = (subject) =>
+      action("Undo", "U", () => decide(subject, { review: "undo" }), { class: "link" });
     const runnerUp = () => propose("runner_up", stage.vectorsOf(image.runner_up), { isNew: true });
     const done = image.review ? image : previous;
     return [
-      el("div", { class: "actions" },
-        action("Confirm", "C", () => decide(image, { review: "confirmed" }), { class: "primary", disabled: Boolean(image.review) }),
+      el(
+        "div",
+        { class: "actions" },
+        action("Confirm", "C", () => decide(image, { review: "confirmed" }), {
+          class: "primary",
+          disabled: Boolean(image.review),
+        }),
         action("Runner-up", "R", runnerUp, { disabled: !image.runner_up }),
         action("Draw it", "D", startDrawing),
-        action("No repeat", "N", () => decide(image, { review: "irregular" }), { disabled: image.kind === "irregular" })),
-      done && el("p", { class: "outcome", role: "status" },
-        el("span", null, done === image ? `${OUTCOMES[done.review]}.` : `${OUTCOMES[done.review]}: ${words.name(done)}`), undo(done)),
+        action("No repeat", "N", () => decide(image, { review: "irregular" }), {
+          disabled: image.kind === "irregular",
+        }),
+      ),
+      done &&
+        el(
+          "p",
+          { class: "outcome", role: "status" },
+          el(
+            "span",
+            null,
+            done === image ? `${OUTCOMES[done.review]}.` : `${OUTCOMES[done.review]}: ${words.name(done)}`,
+          ),
+          undo(done),
+        ),
     ];
   }
 
   function draw(error) {
-    fill(byId("review"), draft ? draftActions() : actions(), error && el("p", { class: "error", role: "alert" }, error));
+    fill(
+      byId("review"),
+      draft ? draftActions() : actions(),
+      error && el("p", { class: "error", role: "alert" }, error),
+    );
     if (!byId("detail").contains(document.activeElement)) byId("panel").focus({ preventScroll: true });
   }
 
@@ -96,5 +141,10 @@ const review = (() => {
     if (source.isLive) draw();
   }
 
-  return { show, forget: () => { previous = null; } };
+  return {
+    show,
+    forget: () => {
+      previous = null;
+    },
+  };
 })();

@@ -17,7 +17,9 @@ const source = (() => {
 
   return {
     isLive: true,
-    async start() { this.about = await get("about"); },
+    async start() {
+      this.about = await get("about");
+    },
     search: (filters, sort, offset) => get("search", [...filters, ["sort", sort], ["offset", offset]]),
     counts: (filters) => get("counts", filters),
     details: (path) => get("details", { path }),
@@ -27,7 +29,8 @@ const source = (() => {
 
     problems: () => get("problems"),
     similarToFile: (file) => post("similar", file),
-    review: ({ path, image_hash }, decision) => post("review", JSON.stringify({ path, image_hash, ...decision })),
+    review: ({ path, image_hash }, decision) =>
+      post("review", JSON.stringify({ path, image_hash, ...decision })),
     tile: async (image) => (await ask("tile", { path: image.path })).blob(),
   };
 })();

@@ -18,7 +18,9 @@ const stage = (() => {
 
   const plus = ([x, y], [u, v], times = 1) => [x + times * u, y + times * v];
   const pointAt = (event) => {
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(root.getScreenCTM().inverse());
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      root.getScreenCTM().inverse(),
+    );
     return [x, y];
   };
   const picture = (href, [x, y, width, height], more) =>
@@ -47,9 +49,14 @@ const stage = (() => {
 
   /** A dot that the pointer or the arrow keys move. */
   function handle(name, label, at, moveTo, radius) {
-    const move = (point) => { moveTo(point); draw(); };
+    const move = (point) => {
+      moveTo(point);
+      draw();
+    };
     const onkeydown = (event) => {
-      const direction = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+      const direction = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[
+        event.key
+      ];
       if (!direction) return;
       event.preventDefault();
       event.stopPropagation();
@@ -59,10 +66,25 @@ const stage = (() => {
       event.stopPropagation();
       drag(event, (moved) => move(pointAt(moved)));
     };
-    const listeners = onDrag && { tabindex: 0, role: "button", "aria-label": `${label}: drag, or use the arrow keys`, onkeydown, onpointerdown };
-    return svg("g", { class: `handle ${name}`, "data-key": name, transform: `translate(${at}) scale(${radius})`, ...listeners },
-      svg("circle", { r: 2, class: "reach" }), svg("circle", { r: name === "origin" ? 0.6 : 1 }),
-      name !== "origin" && svg("text", null, name));
+    const listeners = onDrag && {
+      tabindex: 0,
+      role: "button",
+      "aria-label": `${label}: drag, or use the arrow keys`,
+      onkeydown,
+      onpointerdown,
+    };
+    return svg(
+      "g",
+      {
+        class: `handle ${name}`,
+        "data-key": name,
+        transform: `translate(${at}) scale(${radius})`,
+        ...listeners,
+      },
+      svg("circle", { r: 2, class: "reach" }),
+      svg("circle", { r: name === "origin" ? 0.6 : 1 }),
+      name !== "origin" && svg("text", null, name),
+    );
   }
 
   function draw() {
@@ -70,21 +92,46 @@ const stage = (() => {
     const d = latticePath();
     const crop = { x: image.crop_x, y: image.crop_y, width: image.crop_width, height: image.crop_height };
     root.classList.toggle("draft", isDraft);
-    fill(marks, svg("svg", { width: image.width, height: image.height },
-      svg("path", { d, class: "shadow" }), svg("path", { d, class: "lattice" }),
-      !isDraft && image.kind !== "irregular" && svg("rect", { ...crop, class: "crop" })));
+    fill(
+      marks,
+      svg(
+        "svg",
+        { width: image.width, height: image.height },
+        svg("path", { d, class: "shadow" }),
+        svg("path", { d, class: "lattice" }),
+        !isDraft && image.kind !== "irregular" && svg("rect", { ...crop, class: "crop" }),
+      ),
+    );
 
     const shown = !isDraft && image.mesh ? [] : vectors;
     const setVector = (index) => (point) => onDrag(vectors.with(index, plus(point, origin, -1)));
-    fill(arrows,
+    fill(
+      arrows,
       shown.map((vector, index) => svg("path", { d: `M${origin}l${vector}`, class: `arrow t${index + 1}` })),
-      shown.length > 0 && handle("origin", "Starting point", origin, (point) => { origin = point; }, radius),
-      shown.map((vector, index) => handle(`t${index + 1}`, `Arrow t${index + 1}`, plus(origin, vector), setVector(index), radius)));
+      shown.length > 0 &&
+        handle(
+          "origin",
+          "Starting point",
+          origin,
+          (point) => {
+            origin = point;
+          },
+          radius,
+        ),
+      shown.map((vector, index) =>
+        handle(`t${index + 1}`, `Arrow t${index + 1}`, plus(origin, vector), setVector(index), radius),
+      ),
+    );
   }
 
   /** Look at a part of the image, and once it comes to rest fetch that part in more detail. */
   function look([x, y], width, height) {
-    view = [clamp(x - width / 2, 0, image.width - width), clamp(y - height / 2, 0, image.height - height), width, height];
+    view = [
+      clamp(x - width / 2, 0, image.width - width),
+      clamp(y - height / 2, 0, image.height - height),
+      width,
+      height,
+    ];
     root.setAttribute("viewBox", view.join(" "));
     root.classList.toggle("zoomed", isZoomed());
     byId("zoom-out").disabled = !isZoomed();
@@ -92,7 +139,11 @@ const stage = (() => {
     clearTimeout(sharpening);
     const region = view.map(Math.floor);
     const href = isZoomed() && source.large(image, region);
-    if (href) sharpening = setTimeout(() => fill(pictures, [...pictures.children].slice(0, 2), picture(href, region)), 200);
+    if (href)
+      sharpening = setTimeout(
+        () => fill(pictures, [...pictures.children].slice(0, 2), picture(href, region)),
+        200,
+      );
   }
 
   const isZoomed = () => view[2] < image.width || view[3] < image.height;
@@ -108,11 +159,17 @@ const stage = (() => {
 
   /** Put the cell in the middle of the crop, or of the view if that is closer in. */
   function centreCell() {
-    const middle = isZoomed() ? centre() : [image.crop_x + image.crop_width / 2, image.crop_y + image.crop_height / 2];
+    const middle = isZoomed()
+      ? centre()
+      : [image.crop_x + image.crop_width / 2, image.crop_y + image.crop_height / 2];
     origin = vectors.reduce((point, vector) => plus(point, vector, -0.5), middle);
   }
 
-  const vectorsOf = (cell) => [[cell.t1_x, cell.t1_y], [cell.t2_x, cell.t2_y]].filter(([x]) => x != null);
+  const vectorsOf = (cell) =>
+    [
+      [cell.t1_x, cell.t1_y],
+      [cell.t2_x, cell.t2_y],
+    ].filter(([x]) => x != null);
 
   /** `dragged` gets the new vectors whenever an arrow is moved; without it they stay put. */
   function show(shown, dragged) {
@@ -121,11 +178,16 @@ const stage = (() => {
     view = [0, 0, image.width, image.height];
     const large = source.large(image);
     const onerror = ({ target }) => {
-      if (target.isConnected) byId("stage-note").textContent = "The original is out of reach, so this is a small preview.";
+      if (target.isConnected)
+        byId("stage-note").textContent = "The original is out of reach, so this is a small preview.";
       target.remove();
     };
     byId("stage-note").textContent = "";
-    fill(pictures, picture(source.picture("preview", image), view), large && picture(large, view, { onerror }));
+    fill(
+      pictures,
+      picture(source.picture("preview", image), view),
+      large && picture(large, view, { onerror }),
+    );
     centreCell();
     look(centre(), image.width, image.height);
   }

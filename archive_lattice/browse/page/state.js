@@ -28,7 +28,8 @@ const state = (() => {
   }
 
   /** The filters that the user chose, as [name, value] pairs. */
-  const chosen = () => [...current()].filter(([name, value]) => value && Object.hasOwn(source.about.filters, name));
+  const chosen = () =>
+    [...current()].filter(([name, value]) => value && Object.hasOwn(source.about.filters, name));
 
   const isReviewing = () => source.isLive && current().get("view") === "review";
 
@@ -40,7 +41,13 @@ const state = (() => {
   }
 
   return {
-    address, set, all, toggle, chosen, filters, isReviewing,
+    address,
+    set,
+    all,
+    toggle,
+    chosen,
+    filters,
+    isReviewing,
     get: (name) => current().get(name) ?? "",
     sort: () => current().get("sort") || (isReviewing() ? "confidence" : source.about.sorts[0][0]),
   };

@@ -52,7 +52,9 @@ const words = (() => {
     const stored = unit === "px" ? "px" : "cm";
     const [width, height] = ["width", "height"].map((side) => {
       const length = image[`repeat_${side}_${stored}`];
-      return length && (unit === "px" ? number(length) : number(length / source.about.centimetresIn[unit], 1));
+      return (
+        length && (unit === "px" ? number(length) : number(length / source.about.centimetresIn[unit], 1))
+      );
     });
     if (width && height) return [width, "×", height, unit].join("\u00a0");
     return width || height ? `every ${width || height} ${unit}` : null;
@@ -67,7 +69,13 @@ const words = (() => {
   }
 
   return {
-    label, value, number, percent, count, size, summary,
+    label,
+    value,
+    number,
+    percent,
+    count,
+    size,
+    summary,
     facet: (name) => FACETS[name] ?? label(name),
     symmetry: (group) => SYMMETRIES[group],
     name: (image) => image.title || image.path.split("/").pop(),
