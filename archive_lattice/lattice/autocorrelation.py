@@ -22,8 +22,8 @@ class Autocorrelation:
         """Interpolate at lags (x, y) given on the last axis; zero out of reach."""
         if not lags.size:
             return np.zeros(lags.shape[:-1], np.float32)
-        points = (lags + self.reach).astype(np.float32).reshape(len(lags) if lags.ndim > 2 else 1, -1, 2)
-        return cv2.remap(self.values, points, None, cv2.INTER_LINEAR).reshape(lags.shape[:-1])  # type: ignore
+        points = (lags + self.reach).astype(np.float32).reshape(1, -1, 2)
+        return cv2.remap(self.values, points, None, cv2.INTER_LINEAR).reshape(lags.shape[:-1])
 
 
 def lagged_products(planes: np.ndarray, reach: tuple[int, int]) -> np.ndarray:

@@ -6,39 +6,38 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from archive_lattice.lattice.view import View, overlap
+from archive_lattice.lattice.proposals import LEAST_OVERLAP
+from archive_lattice.lattice.sliding import Tracker
+from archive_lattice.lattice.view import View, middle, overlap
 
 BANDS = 4  # octaves, from the pixel up
 BLOCK = 2 ** (BANDS - 1)  # pixels a side of the squares in which outliers are judged
-PATCH_STEP = 16
-PATCH_WINDOW = 21
 SMOOTHING = 0.6  # sigma; without it a shift by half a pixel matches worse than a shift by a whole one
-LEAST_OVERLAP = 0.12
-SLIDE=(1.5,.06,.2,10)
-LEVELS=1
-TC=1.
-CLIP=0
-ITER=5
-MINEIG=1e-6
-RGB=0
-TB=1
+SAME_VECTOR = 0.04  # of their length, plus a pixel: vectors so close slide to the same place
+OUTLIER_SIGMA = 2  # blocks; stains are this broad, and the small emblems that tell repeats apart are not
+PLAIN_GROUND = 0.1  # of the mean energy; with less, a misfit is only noise
+ALIKE = 0.5  # the correlation above which a translation holds in a block
+
+_WARP = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
+_ONES = np.ones(4, np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Match:
-    """A translation, and the sums of squares that a model needs, each by band and channel."""
+    """A translation, and the sums of squares that a model needs of it."""
 
     vector: np.ndarray
-    """(x, y) in the view: the mean over the patches."""
+    """(x, y) in the view: the mean over its patches."""
     overlap: float
-    """The share of the view that it moves onto the view."""
+    """The share of the cloth that it moves onto cloth."""
     slide_limit: float
+    """Pixels by which a patch could stray."""
     energy: np.ndarray
-    """The mean of a² + b², where b is the detail that the translation lays on a."""
+    """By band and colour axis, the mean of a² + b², where b is the detail that the translation lays on a."""
     residual: np.ndarray
-    """The mean of (a − b)²."""
+    """Likewise, the mean of (a − b)²."""
     holds: float
-    """The share of the overlap on which a and b are plainly alike."""
+    """The share of the overlap's detail in which a and b are plainly alike."""
 
 
 class Matcher:
@@ -47,79 +46,76 @@ class Matcher:
     def __init__(self, view: View) -> None:
         self.view = view
         self.matches: list[Match] = []
-        self._tried: list[tuple[complex, Match]] = []
-        self._detail = cv2.GaussianBlur(view.detail, (0, 0), SMOOTHING)
-        self._tracked = (40 * (view.detail[..., :3] if RGB else view.detail[..., 0]) + 128).clip(0, 255).astype(np.uint8)
+        self._known: list[tuple[complex, Match]] = []
+        self._detail = cv2.GaussianBlur(view.detail, (3, 3), SMOOTHING)
+        self._tracker = Tracker(view.detail[..., 0])
 
-    def match(self, vector: np.ndarray, *, keep: bool = True, axis=None) -> Match | None:
-        """None if the translation leaves too little overlap to judge."""
-        size = self.view.size
-        if overlap(vector, size) < LEAST_OVERLAP or (size - abs(vector)).min() < BLOCK + 3:
-            return None
+    def match(self, vector: np.ndarray, *, axis: np.ndarray | None = None) -> Match | None:
+        """`measure`, and keep the result among `matches`."""
         wanted = complex(*vector)
-        for tried, match in self._tried if keep else ():
-            if min(abs(wanted - tried), abs(wanted + tried)) < 1 + 0.04 * abs(wanted):
-                return match
-        match = self._measure(vector, axis)
-        if keep:
-            self._tried.append((complex(*match.vector), match))
+        for known, earlier in self._known:
+            if min(abs(wanted - known), abs(wanted + known)) < 1 + SAME_VECTOR * abs(wanted):
+                return earlier
+        if match := self.measure(vector, axis=axis):
+            self._known.append((complex(*match.vector), match))
             self.matches.append(match)
         return match
 
-    def _measure(self, vector: np.ndarray, axis) -> Match:
+    def measure(self, vector: np.ndarray, *, axis: np.ndarray | None = None) -> Match | None:
+        """None if the translation leaves too little overlap to judge. Patches slide only along `axis`."""
+        share = float(overlap(vector, self.view.size))
         room = np.array(self.view.size) - np.ceil(abs(vector)).astype(int)
-        width, height = extent = (room - 2) // BLOCK * BLOCK
-        left, top = corner = np.ceil(np.maximum(0, -vector)).astype(int) + (room - extent) // 2
-        length = math.hypot(*vector)
-        limit = min(SLIDE[0] + SLIDE[1] * length, SLIDE[2] * length, SLIDE[3])
-        slides = self._slides(vector, corner, extent, limit, axis)
-
-        here = self._detail[top : top + height, left : left + width]
-        offsets = cv2.resize(slides + (corner + vector).astype(np.float32), (width, height))
-        flags = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
-        there = cv2.remap(self._detail, offsets, None, flags, borderMode=cv2.BORDER_REPLICATE)
-        sums, differences = here + there, here - there
-        weights = np.ones((height // BLOCK, width // BLOCK), np.float32)
-        if self.view.mask is not None:
-            shared = self.view.mask[top : top + height, left : left + width] * cv2.remap(self.view.mask, offsets, None, flags)
-            sums, differences = sums * shared[..., None], differences * shared[..., None]
-            weights = cv2.resize(shared, weights.shape[::-1], interpolation=cv2.INTER_AREA)
+        extent = (room - 2) // BLOCK * BLOCK
+        if share < LEAST_OVERLAP or extent.min() <= 0:
+            return None
+        corner = np.ceil(np.maximum(0, -vector)).astype(int) + (room - extent) // 2
+        slides, limit = self._tracker.slides(vector, corner, extent, axis=axis)
+        offsets = cv2.resize(slides + (corner + vector).astype(np.float32), extent.tolist())
+        sums, differences, cloth = self._overlay(corner, offsets)
         residuals = _band_energies(differences)
         energies = (_band_energies(sums) + residuals) / 2
 
-        local_residual, local_energy = (cv2.GaussianBlur(cv2.transform(blocks.sum(axis=0),np.ones((1,4))), (0, 0), TB) for blocks in (residuals, energies))
-        on_cloth = weights > 0.5
-        typical = np.median(local_residual[on_cloth]) if on_cloth.any() else 1
-        trust = (1 / (1 + local_residual / (TC*typical + 1e-9))).ravel()
-        trust /= trust @ weights.ravel() + 1e-9
-        alike = local_residual < 0.5 * local_energy
+        local_residual, local_energy = (
+            cv2.GaussianBlur(blocks.sum(axis=0) @ _ONES, (0, 0), 1) for blocks in (residuals, energies)
+        )
+        trust = _trust(local_residual, local_energy, cloth)
+        if self.view.mask is not None:
+            share *= float(cloth.mean()) * math.prod(self.view.size) / self.view.area
         return Match(
-            vector=vector + (cv2.resize(slides, weights.shape[::-1]).reshape(-1, 2).T @ (trust * weights.ravel())),
-            overlap=float(overlap(vector, self.view.size) * weights.mean() / (1 if self.view.mask is None else self.view.mask.mean() + 1e-9)),
+            vector=vector + (trust * cloth.ravel()) @ cv2.resize(slides, cloth.shape[::-1]).reshape(-1, 2),
+            overlap=min(1.0, share),
             slide_limit=limit,
-            energy=trust @ energies.reshape(BANDS, -1, 4)[..., :3],
-            residual=trust @ residuals.reshape(BANDS, -1, 4)[..., :3],
-            holds=float((local_energy * alike).sum() / (local_energy.sum() + 1e-9)),
+            energy=(trust @ energies.reshape(BANDS, -1, 4))[:, :3],
+            residual=(trust @ residuals.reshape(BANDS, -1, 4))[:, :3],
+            holds=float(
+                local_energy[local_residual < (1 - ALIKE) * local_energy].sum() / (local_energy.sum() + 1e-9)
+            ),
         )
 
-    def _slides(self, vector: np.ndarray, corner: np.ndarray, extent: np.ndarray, limit: float, axis) -> np.ndarray:
-        """(rows, columns, 2): how far each patch of the overlap slides from `vector`, by Lucas-Kanade."""
-        columns, rows = counts = np.maximum(1, np.round(extent / PATCH_STEP)).astype(int)
-        centres = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) * (extent / counts) + corner - 0.5
-        starts = (centres + vector).astype(np.float32)
-        ends, found, _ = cv2.calcOpticalFlowPyrLK(
-            self._tracked, self._tracked, centres.astype(np.float32), starts.copy(),
-            winSize=(PATCH_WINDOW, PATCH_WINDOW), maxLevel=LEVELS, criteria=(3, ITER, 0.05), minEigThreshold=MINEIG, flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
-        )
-        slides = (ends - starts) * found.reshape(-1, 1)
-        if axis is not None:
-            slides = np.outer(slides @ axis, axis).astype(np.float32)
-        lengths = np.hypot(*slides.T)
-        if CLIP:
-            slides *= np.minimum(1, limit / (lengths + 1e-6))[:, None]
-        else:
-            slides[lengths > limit] = 0
-        return cv2.merge([cv2.medianBlur(axis.reshape(rows, columns), 3) for axis in slides.T.copy()])
+    def _overlay(self, corner: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """a + b and a − b over the overlap, and the share of each block that is cloth at both ends."""
+        (left, top), (height, width) = corner, offsets.shape[:2]
+        region = slice(top, top + height), slice(left, left + width)
+        here = self._detail[region]
+        there = cv2.remap(self._detail, offsets, None, _WARP, borderMode=cv2.BORDER_REPLICATE)
+        cloth = np.ones((height // BLOCK, width // BLOCK), np.float32)
+        if self.view.mask is not None:
+            shared = self.view.mask[region] * cv2.remap(self.view.mask, offsets, None, _WARP)
+            weight = cv2.merge([shared] * 4)
+            here, there = here * weight, there * weight
+            cloth = cv2.resize(shared, cloth.shape[::-1], interpolation=cv2.INTER_AREA)
+        return cv2.add(here, there), cv2.subtract(here, there), cloth
+
+
+def _trust(residual: np.ndarray, energy: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+    """Weights of the blocks, summing to 1 over the cloth: around a stain or a label they count for little."""
+    residual, energy = (
+        cv2.GaussianBlur(blocks, (0, 0), OUTLIER_SIGMA, borderType=cv2.BORDER_REFLECT)
+        for blocks in (residual, energy)
+    )
+    misfit = residual / (energy + PLAIN_GROUND * energy.mean() + 1e-9)
+    weights = 1 / (1 + 2 * misfit.ravel() / (middle(misfit[cloth > 0.5]) + 1e-6)) ** 2
+    return weights / (weights @ cloth.ravel() + 1e-9)
 
 
 def _band_energies(planes: np.ndarray) -> np.ndarray:
@@ -128,7 +124,9 @@ def _band_energies(planes: np.ndarray) -> np.ndarray:
     energies = []
     for _ in range(BANDS):
         coarser = cv2.pyrDown(planes)
-        band = planes - cv2.pyrUp(coarser, dstsize=planes.shape[1::-1])
-        energies.append(cv2.resize(band * band, blocks, interpolation=cv2.INTER_AREA))
+        band: np.ndarray = cv2.pyrUp(coarser, dstsize=planes.shape[1::-1])
+        band -= planes
+        band *= band
+        energies.append(cv2.resize(band, blocks, interpolation=cv2.INTER_AREA))
         planes = coarser
     return np.array(energies)

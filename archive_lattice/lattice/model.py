@@ -1,77 +1,120 @@
-"""The BIC of each way to explain a view."""
+"""The BIC of each way to explain a view. docs/method.md derives the formulae."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from archive_lattice.lattice.matching import Match
-from archive_lattice.lattice.proposals import reduced_pairs
+from archive_lattice.lattice.matching import BANDS, Match
+from archive_lattice.lattice.proposals import cell_areas, reduced_pairs
 
-N = 8192
-UNIT = 0.5 * math.log(2 * math.pi * math.e)
-FAINT = 0.005
-ALIAS=.06
-LIVE = 0.05
-EPS = 0.05
-TAU = 0.25
-TAU1 = 0.7
-TAUL = 0.
-PATCHES = 32
-OCC = 1.0
-TEXW = 1.
-BW=(1,1,1,1)
-ABS=0.
+COMPONENTS = 3 * BANDS
+SAMPLES = (
+    COMPONENTS * 32**2
+)  # one in each block of a view, where even the coarsest band's are nearly independent
+FREE_PATCHES = 32  # slides that are independent, once their median has been taken
+NATS_PER_SAMPLE = 0.5 * math.log(2 * math.pi * math.e)  # of a Gaussian, in units of its standard deviation
 
-@dataclass(frozen=True)
+# A component fainter than these shares is mostly an artefact, and can neither match nor differ.
+FAINT = 0.005  # of the mean component: compression noise
+ALIASED = 0.06  # of the strongest band of its colour: aliasing and the pixel grid
+LIVE = 0.05  # of the mean component: at this energy a component gets half its share of the samples
+
+LEAST_MISMATCH = 0.05  # no two repeats are credited with a correlation above 1 less about this
+# Log variance by which a lattice may fall short of the best one at no cost: craft, rather than design.
+TOLERANCE = 0.25
+BORDER_TOLERANCE = 0.7  # a border has to be far better than any lattice: one direction is always the noisier
+LINE_TOLERANCE = 0.05  # and a lattice far better than plain stripes, on which any two steps make one
+
+Family = Literal["lattice", "border", "lines", "none"]
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
-    family: Literal["lattice", "border", "lines", "none"]
-    matches: tuple[Match, ...]
-    bic: float
-    saving: float = 0
+    """One explanation of a view: each sample is predicted from the one that a translation lays on it."""
+
+    family: Family
+    matches: tuple[Match, ...] = ()
+    saving: float = 0.0
+    """Nats per sample of the view, against no prediction."""
+    likeness: float = 0.0
+    """Nats per predicted sample that it would save with no tolerance."""
+    worst_misfit: float = 1.0
+    """The most that it leaves unexplained of any component but the noisy finest."""
+
+    @property
+    def vectors(self) -> np.ndarray:
+        return np.array([match.vector for match in self.matches])
+
+    @property
+    def cell_area(self) -> float:
+        return float(cell_areas(*self.vectors))
+
+    @property
+    def holds(self) -> float:
+        """The share of the cloth on which its weakest translation holds."""
+        return min(match.holds for match in self.matches)
+
+    @cached_property
+    def penalty(self) -> float:
+        """Nats for its parameters, and to say where each patch slid."""
+        variances = COMPONENTS
+        if not self.matches:
+            return variances / 2 * math.log(SAMPLES)
+        correlations, coordinates = COMPONENTS, 2 * len(self.matches)
+        slide = sum(math.log1p(math.pi * match.slide_limit**2) for match in self.matches) / len(self.matches)
+        return (variances + correlations + coordinates) / 2 * math.log(SAMPLES) + FREE_PATCHES * slide
+
+    @property
+    def bic(self) -> float:
+        return SAMPLES * (NATS_PER_SAMPLE - self.saving) + self.penalty
 
 
-def compare(matches: list[Match], line: Match | None, area: float) -> list[Model]:
-    """Every model that the matches allow, lowest BIC first."""
-    models = [Model("none", (), _bic(0, ()))]
-    everything = [*matches, line] if line else matches
-    if not everything:
+def compare(matches: Sequence[Match], line: Match | None, area: float) -> list[Model]:
+    """Every model that these translations allow on a cloth of that area, lowest BIC first.
+
+    `line` is a step along the view's stripes, if it has any.
+    """
+    models = [Model("none")]
+    measured = [*matches, line] if line else list(matches)
+    if not measured:
         return models
-    energy = np.mean([match.energy for match in everything], axis=0)
-    floor = FAINT * energy.mean() + ALIAS * energy.max(axis=0) + 1e-9
-    shares = energy / (energy + LIVE * energy.mean() + 1e-9) * np.array(BW)[:,None]
-    shares = (shares / (shares.sum() + 1e-9)).ravel()
-    mismatch = np.array([np.minimum(1, (m.residual + floor) / (m.energy + floor)).ravel() for m in everything])
-    mismatch = (mismatch + EPS) / (1 + EPS)
-    logs = np.log(mismatch * (2 - mismatch))
+    shares, mismatches, worsts = _components(measured)
+    capped = (mismatches + LEAST_MISMATCH) / (1 + LEAST_MISMATCH)
+    log_variances = np.log(capped * (2 - capped))  # 1 − ρ², where the mismatch is 1 − ρ
 
-    def savings(logs: np.ndarray, best: np.ndarray, tolerance: float) -> np.ndarray:
-        return -0.5 * np.maximum(logs, np.minimum(0, best + tolerance)) @ shares
+    def add(family: Family, members: np.ndarray, predicted: np.ndarray, tolerance: float) -> None:
+        """`members` (model, translation) indexes `measured`; `predicted` is a share of the cloth."""
+        weakest = log_variances[members].max(axis=1)
+        floor = np.minimum(0, weakest.min(axis=0, initial=0) + tolerance)
+        savings = -0.5 * predicted * (np.maximum(weakest, floor) @ shares)
+        likenesses = -0.5 * weakest @ shares
+        worst = worsts[members].max(axis=1)
+        for indices, *figures in zip(
+            *(a.tolist() for a in (members, savings, likenesses, worst)), strict=True
+        ):
+            models.append(Model(family, tuple(measured[index] for index in indices), *figures))
 
+    vectors = np.array([match.vector for match in measured])
+    overlaps = np.array([match.overlap for match in matches])
+    pairs = reduced_pairs(vectors[: len(matches)])
+    later_texels = 1 - cell_areas(*vectors[pairs.T]) / area  # the first has none to be predicted from
+    add("lattice", pairs, np.minimum(later_texels, overlaps[pairs].sum(axis=1)).clip(0), TOLERANCE)
+    add("border", np.arange(len(matches))[:, None], overlaps, BORDER_TOLERANCE)
     if line:
-        best = along = logs[-1]
-        logs = logs[:-1]
-    if matches:
-        for match, saving in zip(matches, savings(logs, logs.min(axis=0), TAU1)):
-            saving *= match.overlap
-            models.append(Model("border", (match,), _bic(saving, (match,)), saving))
-        pairs = reduced_pairs(np.array([match.vector for match in matches]))
-        if len(pairs):
-            weaker = logs[pairs].max(axis=1)
-            best = np.minimum(weaker.min(axis=0), along) if line else weaker.min(axis=0)
-            for (i, j), saving in zip(pairs, savings(weaker, best, TAU)):
-                a, b = pair = matches[i], matches[j]
-                cell = abs(a.vector[0] * b.vector[1] - a.vector[1] * b.vector[0])
-                saving *= max(0, min(1 - OCC * cell / area, a.overlap + b.overlap+1-OCC))
-                models.append(Model("lattice", pair, _bic(saving, pair), saving))
-    if line:
-        saving = savings(along - TAUL * -np.expm1(along), best, TAU)
-        models.append(Model("lines", (line,), _bic(saving, (line,)), saving))
+        add("lines", np.array([[-1]]), np.ones(1), LINE_TOLERANCE)
     return sorted(models, key=lambda model: model.bic)
 
 
-def _bic(saving: float, matches: tuple[Match, ...]) -> float:
-    parameters = 12 + (12 + 2 * len(matches) if matches else 0)
-    slides = PATCHES * np.mean([math.log(1 + math.pi * match.slide_limit**2) for match in matches]) if matches else 0
-    return float(N * (UNIT - saving) + parameters / 2 * math.log(N) + slides)
+def _components(matches: Sequence[Match]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each component's share of the samples; 1 − ρ by match and component; and each match's worst misfit."""
+    energies = np.array([match.energy for match in matches])
+    residuals = np.array([match.residual for match in matches])
+    energy = energies.mean(axis=0) + 1e-9
+    floor = FAINT * energy.mean() + ALIASED * energy.max(axis=0)
+    shares = (energy / (energy + LIVE * energy.mean())).ravel()
+    mismatches = np.minimum(1, (residuals + floor) / (energies + floor)).reshape(-1, COMPONENTS)
+    return shares / shares.sum(), mismatches, (residuals / (energies + floor))[:, 1:].max(axis=(1, 2))

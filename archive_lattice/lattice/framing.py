@@ -1,0 +1,73 @@
+"""Which part of the image to look at: the whole cloth, and then its middle if the repeat is fine."""
+
+import math
+from collections.abc import Sequence
+from itertools import takewhile
+
+import cv2
+import numpy as np
+
+from archive_lattice.lattice.cloth import find_cloth
+from archive_lattice.lattice.geometry import Box, Lattice
+from archive_lattice.lattice.model import Model
+from archive_lattice.lattice.search import Findings, search
+from archive_lattice.lattice.view import SIDE, View, reduced
+
+NEARLY_FULL_SIZE = 0.8  # a view at this scale has little to gain from a closer one
+SMALL_CELL = 15  # pixels of a view; a cell under this side, or half as thin, is too coarsely drawn to judge
+PLAUSIBLE = 0.6  # of the winner's saving: a lattice that may yet win when seen more closely
+CLOSE_REPEATS, WINNER_REPEATS = 8, 2.5  # that a closer view holds, of the small cell and of the winner
+# A view with less contrast (grey levels) and less saving (nats a sample) may hide a repeat too fine for it.
+FEATURELESS, UNEXPLAINED = 6, 0.05
+CLOSEST_SHARE = 1 / 5  # of the side, for a look at that: a repeat of a hundredth is then a dozen pixels
+CLEAR_STRIPES = 0.1  # nats a sample; up close, plain stripes show nothing but their weave
+
+
+def view_of_cloth(pixels: np.ndarray, mask: np.ndarray | None) -> tuple[Box, View]:
+    """The cloth's box, which bounds `mask` or else is found, and the view of it."""
+    cloth = Box(0, 0, pixels.shape[1], pixels.shape[0])
+    if mask is not None and mask.any():
+        cloth = Box(*cv2.boundingRect(mask.astype(np.uint8)))
+    small = reduced(pixels, cloth)
+    if mask is None and (box := find_cloth(small)):
+        cloth = box.scaled(cloth.width / small.shape[1], cloth.height / small.shape[0])
+        small = reduced(pixels, cloth)
+    return cloth, View.of(small, cloth, mask)
+
+
+def look_closer(
+    found: Findings, pixels: np.ndarray, cloth: Box, mask: np.ndarray | None, hints: Sequence[Lattice]
+) -> Findings:
+    """The findings in the middle of the cloth, if its repeat is too fine for a view of the whole."""
+    plausible = _plausible(found)
+    extent = _extent_worth_a_look(found, plausible, cloth)
+    if extent is None:
+        return found
+    extent *= max(1, SIDE / math.sqrt(extent.prod()))
+    width, height = np.minimum(extent, (cloth.width, cloth.height)).astype(int).tolist()
+    window = Box(cloth.x + (cloth.width - width) // 2, cloth.y + (cloth.height - height) // 2, width, height)
+    known = [Lattice.of(model.vectors / found.view.scale) for model in plausible[:1]]
+    closer = search(View.of(reduced(pixels, window), window, mask), [*hints, *known])
+    winner = closer.models[0]
+    return closer if winner.family == "lattice" and (known or winner.bic < found.models[0].bic) else found
+
+
+def _plausible(found: Findings) -> list[Model]:
+    """The lattices that are better than no model and come near the winner, best first."""
+    least = PLAUSIBLE * found.models[0].saving
+    useful = takewhile(lambda model: model.family != "none", found.models)
+    return [model for model in useful if model.family == "lattice" and model.saving > least]
+
+
+def _extent_worth_a_look(found: Findings, plausible: list[Model], cloth: Box) -> np.ndarray | None:
+    """(width, height) in pixels of the image."""
+    view, winner = found.view, found.models[0]
+    if max(view.scale) > NEARLY_FULL_SIZE or (winner.family == "lines" and winner.saving > CLEAR_STRIPES):
+        return None
+    smallest = min(plausible, key=lambda model: model.cell_area, default=None)
+    if smallest and min(math.sqrt(smallest.cell_area), 2 * np.hypot(*smallest.vectors.T).min()) < SMALL_CELL:
+        spans = CLOSE_REPEATS * abs(smallest.vectors), WINNER_REPEATS * abs(plausible[0].vectors)
+        return np.max(spans, axis=(0, 1)) / view.scale
+    if np.linalg.norm(view.contrast) < FEATURELESS and winner.saving < UNEXPLAINED:
+        return np.full(2, CLOSEST_SHARE * math.sqrt(cloth.width * cloth.height))
+    return None
