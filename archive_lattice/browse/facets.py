@@ -7,7 +7,6 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from archive_lattice.catalogue.filters import COLOURS, Choices, Columns, Where
-from archive_lattice.catalogue.scale import as_prefix
 from archive_lattice.catalogue.sql import identifier, literal
 
 HISTOGRAM_BINS = 28
@@ -52,8 +51,8 @@ class FolderFacet(Facet):
         return choices
 
     def tally(self, choices: Choices) -> str:
-        chosen, *_ = choices.get(self.key) or [""]
-        parent = f"nfc_normalize({literal(as_prefix(chosen))})"
+        chosen = (choices.get(self.key) or [""])[0].removeprefix("./").strip("/")
+        parent = f"nfc_normalize({literal(chosen and f'{chosen}/')})"
         rest = f"substr(_folder, length({parent}) + 1)"
         return f"histogram({parent} || split_part({rest}, '/', 1)) FILTER (contains({rest}, '/'))"
 

@@ -126,7 +126,8 @@ class Folders(Filter):
     def condition(self, values: Sequence[str], field: str, context: Context) -> str:
         from archive_lattice.catalogue.scale import as_prefix
 
-        prefixes = [literal(as_prefix(folder)) for folder in values]
+        # Also exactly as given, since a backslash may be part of a name and no separator.
+        prefixes = [literal(prefix) for folder in values for prefix in (as_prefix(folder), f"{folder}/")]
         return joined("OR", (f"starts_with({field}, nfc_normalize({prefix}))" for prefix in prefixes))
 
 
