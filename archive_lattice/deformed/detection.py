@@ -15,6 +15,9 @@ from archive_lattice.deformed.tracking import track_cloth
 from archive_lattice.lattice.geometry import Box
 from archive_lattice.lattice.verdict import Hypothesis, Verdict
 
+SAME_AREA = 1.5
+"""Cells whose areas differ by less than this factor are one cell, measured on different folds."""
+
 
 @dataclass(frozen=True)
 class Deformation:
@@ -33,12 +36,20 @@ def find_deformation(pixels: np.ndarray, flat: Verdict) -> Deformation | None:
     if not pieces or (flat.kind != "irregular" and len(pieces) == 1 and lies_flat(pieces[0])):
         return None
     judgement = judge(pixels, pieces, flat)
-    if judgement is None or judgement.verdict.hypotheses[0].bic >= (flat.bic_regular or np.inf):
+    if judgement is None or _is_outdone(judgement.verdict.hypotheses[0], flat):
         return None
     mesh = lay_mesh(pieces, judgement.cell, pixels.shape[1], pixels.shape[0])
     if mesh is None:
         return None
     return Deformation(_verdict(judgement, mesh), mesh, flatten(pixels, mesh))
+
+
+def _is_outdone(deformed: Hypothesis, flat: Verdict) -> bool:
+    """Whether a rigid lattice with quite another cell explains the image better."""
+    if flat.lattice is None:
+        return False
+    is_same_cell = 1 / SAME_AREA < deformed.lattice.area / flat.lattice.area < SAME_AREA
+    return not is_same_cell and flat.hypotheses[0].bic <= deformed.bic
 
 
 def _verdict(judgement: Judgement, mesh: Mesh) -> Verdict:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from archive_lattice.deformed.matching import Matches, match_nodes
-from archive_lattice.deformed.spline import without_ripple
+from archive_lattice.deformed.spline import extended, without_ripple
 from archive_lattice.deformed.template import Template, mean_texel, patch_maps, sample_patches
 
 BARS = (0.8, 0.55)
@@ -24,6 +24,9 @@ MAX_STRETCH = 3.0
 
 TEMPLATE_NODES = 150
 """The template is averaged again each time the lattice doubles, until it has this many nodes."""
+
+MAX_HOLE = 4
+"""Unmatched nodes, with cloth all round them, that the spline may stand in for."""
 
 _PADDING = 12  # a multiple of every division, so that padding the grid keeps each node's phase
 _START = slice(_PADDING - 1, _PADDING + 2)
@@ -62,6 +65,20 @@ class Growth:
                         self._average_template()
                     self.typical = float(np.median(self.likeness[self.is_known]))
                     reviewed = count
+        self._tidy()
+
+    def _tidy(self) -> None:
+        """Bridge small holes, such as plain ground or a button, and drop strands narrower than a texel."""
+        _, labels, statistics, _ = cv2.connectedComponentsWithStats(
+            (~self.is_known).view(np.uint8), connectivity=4
+        )
+        is_hole = (statistics[labels, cv2.CC_STAT_AREA] <= MAX_HOLE) & ~self.is_known
+        self.grid[is_hole] = extended(self.grid, 1)[1:-1, 1:-1][is_hole]
+        self.likeness[is_hole] = BARS[0] * self.typical
+        texel = np.ones(self.template.division[::-1] + 1, np.uint8)
+        first_corners = cv2.erode(self.is_known.view(np.uint8), texel, anchor=(0, 0))
+        is_strand = cv2.dilate(first_corners, texel, anchor=self.template.division.tolist()) == 0
+        self.grid[is_strand], self.likeness[is_strand] = np.nan, 0
 
     def _average_template(self) -> None:
         division = self.template.division

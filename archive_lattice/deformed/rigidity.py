@@ -9,14 +9,20 @@ from archive_lattice.lattice.verdict import Verdict
 CERTAIN_FIT = 0.9
 """A rigid model that holds on this share of the cloth leaves a mesh nothing to explain."""
 
+REFUSED_FIT = 0.7
+"""A lattice that holds this widely and still lost is faint or a weave, which flattening cannot change."""
+
 LONG_SHIFT = 0.3
 """Of the cloth's width or height."""
 
 RIGID_CORRELATION = 0.25
 """Over a long shift, worn and hand-printed swatches keep more than this. Folds leave almost none."""
 
-RIGID_SHARE = 0.5
-"""Of the correlation one cell away. A check that slips along its stripes keeps some, but not this much."""
+FITS, SHARES_KEPT = (0.4, 0.8), (0.9, 0.5)
+"""The share of the correlation one cell away that must be kept too: the poorer the fit, the more.
+
+Stains lower both correlations alike, while a gentle fold lowers the far one.
+"""
 
 SIDE, MIN_CELL = 128, 8
 """The cloth is reduced to about SIDE² pixels, unless its cell would then be shorter than MIN_CELL."""
@@ -27,7 +33,7 @@ FLAT_IN_CELLS, FLAT_IN_BREADTHS = 0.05, 0.01
 
 def holds_rigidly(pixels: np.ndarray, flat: Verdict) -> bool:
     """Whether the rigid verdict holds across the cloth, if only between stains."""
-    if flat.kind != "irregular" and (flat.fit or 0) >= CERTAIN_FIT:
+    if (flat.fit or 0) >= (REFUSED_FIT if flat.kind == "irregular" else CERTAIN_FIT):
         return True
     if flat.lattice is None:
         return False
@@ -39,7 +45,7 @@ def holds_rigidly(pixels: np.ndarray, flat: Verdict) -> bool:
         np.sqrt(np.prod([max(0, _correlation(cloth.values, *shift)) for shift in shifts.round().astype(int)]))
         for shifts in (vectors, vectors * counts[:, None])
     )
-    return bool(far > max(RIGID_CORRELATION, RIGID_SHARE * near))
+    return bool(far > max(RIGID_CORRELATION, np.interp(flat.fit or 0, FITS, SHARES_KEPT) * near))
 
 
 def lies_flat(piece: Piece) -> bool:

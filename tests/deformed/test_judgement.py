@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from archive_lattice.deformed import growth
-from archive_lattice.deformed.judgement import as_fractions, judge, node_cost
+from archive_lattice.deformed.cells import as_fractions
+from archive_lattice.deformed.judgement import judge, node_cost
 from archive_lattice.deformed.meshing import lay_mesh
 from archive_lattice.deformed.piece import Piece
 from archive_lattice.deformed.search import find_seeds
