@@ -15,7 +15,7 @@ from archive_lattice.lattice.view import View
 from archive_lattice.lattice.weave import is_weave
 
 LISTED_HYPOTHESES = 6
-PERIODIC = 0.5  # the share of the cloth on which a period must hold: a frame has lines too
+PERIODIC = 0.6  # the share of the cloth on which a period must hold: a frame has lines too
 
 
 def estimate(pixels: np.ndarray, *, mask: np.ndarray | None = None, hints: Sequence[Lattice] = ()) -> Verdict:
@@ -85,7 +85,7 @@ def _repeating_model(found: Findings) -> Model | None:
             break
         if model.family == "border" and model.matches[0] in found.across and model.holds > PERIODIC:
             return model
-    return winner if winner.family == "border" else None
+    return winner if winner.family == "border" and winner.holds > PERIODIC else None
 
 
 def _period(border: Model, found: Findings) -> Vector:

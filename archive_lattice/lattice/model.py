@@ -23,13 +23,17 @@ FAINT = 0.005  # of the mean component: compression noise
 ALIASED = 0.06  # of the strongest band of its colour: aliasing and the pixel grid
 LIVE = 0.05  # of the mean component: at this energy a component gets half its share of the samples
 
-LEAST_MISMATCH = 0.05  # no two repeats are credited with a correlation above 1 less about this
-# Log variance by which a lattice may fall short of the best one at no cost: craft, rather than design.
-TOLERANCE = 0.25
-BORDER_TOLERANCE = 0.7  # a border has to be far better than any lattice: one direction is always the noisier
-LINE_TOLERANCE = 0.05  # and a lattice far better than plain stripes, on which any two steps make one
+# Added in each band, finest first: there, a shift by half a pixel alone leaves a tenth unexplained.
+LEAST_MISMATCH = np.repeat([0.2, 0.08, 0.05, 0.05], 3)
 
 Family = Literal["lattice", "border", "lines", "none"]
+
+# (τ, γ): no model is credited with a variance below (e^τ × the least in its family)^γ.
+TOLERANCES: dict[Family, tuple[float, float]] = {
+    "lattice": (0.25, 1.0),  # what a multiple gains within this is craft, rather than design
+    "border": (0.4, 0.65),  # must be far better than any lattice, since one direction is always the noisier
+    "lines": (0.05, 1.0),  # and a lattice far better than stripes, on which any two steps make one
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +90,11 @@ def compare(matches: Sequence[Match], line: Match | None, area: float) -> list[M
     capped = (mismatches + LEAST_MISMATCH) / (1 + LEAST_MISMATCH)
     log_variances = np.log(capped * (2 - capped))  # 1 − ρ², where the mismatch is 1 − ρ
 
-    def add(family: Family, members: np.ndarray, predicted: np.ndarray, tolerance: float) -> None:
+    def add(family: Family, members: np.ndarray, predicted: np.ndarray) -> None:
         """`members` (model, translation) indexes `measured`; `predicted` is a share of the cloth."""
         weakest = log_variances[members].max(axis=1)
-        floor = np.minimum(0, weakest.min(axis=0, initial=0) + tolerance)
+        tolerance, power = TOLERANCES[family]
+        floor = power * np.minimum(0, weakest.min(axis=0, initial=0) + tolerance)
         savings = -0.5 * predicted * (np.maximum(weakest, floor) @ shares)
         likenesses = -0.5 * weakest @ shares
         worst = worsts[members].max(axis=1)
@@ -102,10 +107,10 @@ def compare(matches: Sequence[Match], line: Match | None, area: float) -> list[M
     overlaps = np.array([match.overlap for match in matches])
     pairs = reduced_pairs(vectors[: len(matches)])
     later_texels = 1 - cell_areas(*vectors[pairs.T]) / area  # the first has none to be predicted from
-    add("lattice", pairs, np.minimum(later_texels, overlaps[pairs].sum(axis=1)).clip(0), TOLERANCE)
-    add("border", np.arange(len(matches))[:, None], overlaps, BORDER_TOLERANCE)
+    add("lattice", pairs, np.minimum(later_texels, overlaps[pairs].sum(axis=1)).clip(0))
+    add("border", np.arange(len(matches))[:, None], overlaps)
     if line:
-        add("lines", np.array([[-1]]), np.ones(1), LINE_TOLERANCE)
+        add("lines", np.array([[-1]]), np.ones(1))
     return sorted(models, key=lambda model: model.bic)
 
 

@@ -18,6 +18,7 @@ LOWEST_PEAK = 0.04
 SMOOTHING = 0.7  # sigma; single pixels are mostly noise
 CONTRAST_SIGMA = 10  # tighter than the view's, since a label must not outshout the cloth
 KEPT_PEAKS, PAIRED_PEAKS = 50, 12  # by each ranking
+PARTNERS = 3  # tried beside a translation that has none
 LENGTH_BIAS = 0.4  # power of its length by which a peak is divided, to rank the near ones first
 NEAR_PEAK_HEIGHT = 0.35  # of the highest; a lower peak is not kept for its nearness alone
 RIDGE_DISCOUNT = 0.7  # a straight edge raises a ridge of false peaks; but so, in part, does a plaid
@@ -69,6 +70,11 @@ class Peaks:
     def strongest(self) -> np.ndarray:
         """The leading peak, if any: all that a border has."""
         return self.step * self.lags[:1]
+
+    def partners(self, vector: np.ndarray) -> np.ndarray:
+        """The leading peaks that would make a reduced basis with `vector`."""
+        pairs = reduced_pairs(np.vstack([vector / self.step, self.lags]))
+        return self.step * self.lags[pairs[pairs[:, 0] == 0, 1][:PARTNERS] - 1]
 
     def bases(self, area_bias: float, count: int = 1) -> np.ndarray:
         """The vectors of the best lattices, once their strength is divided by that power of their area."""

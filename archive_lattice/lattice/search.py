@@ -21,6 +21,7 @@ STRIPED = 0.5  # lines that save this share of what the best model does may well
 CLEAN = 0.12  # a lattice with no worse misfit leaves nothing for a larger cell to explain
 WORTH_RELATIVES = 0.01  # nats a sample; a lattice that saves less is chance, and so are its multiples
 LIKELY_FRACTION = 0.5  # of the cell's own correlation, which a fraction of it must show to be measured
+LONE = 1.4  # times the best lattice's likeness: a translation this good may have a partner not yet measured
 MOST_ROUNDS = 3  # of trying the relatives of a new winner
 
 # In steps of the shorter and the longer vector. These span every doubled cell, and the upright triples.
@@ -78,7 +79,10 @@ class _Search:
         found = self.weigh(hinted, *_proposals(levels))
         if across := self.cross_stripes(found, levels[:2]):
             found = self.weigh()
-        return replace(self.settle(found, multiples=MULTIPLES), across=across)
+        found = self.settle(found, multiples=MULTIPLES)
+        if not across and (lone := _lone_translation(found)) is not None:
+            found = self.settle(self.weigh(self.fine.partners(lone)), multiples=MULTIPLES)
+        return replace(found, across=across)
 
     def weigh(self, *groups: Iterable[np.ndarray]) -> Findings:
         """Measure these vectors too, and compare all the models."""
@@ -112,6 +116,19 @@ class _Search:
         normal = normal_to(lines.vectors[0])
         periods = [period for peaks in levels for period in peaks.periods(normal)]
         return [match for period in periods if (match := self.matcher.match(period, axis=normal))]
+
+
+def _lone_translation(found: Findings) -> np.ndarray | None:
+    """A translation far better than any lattice, whose partner may have been overlooked."""
+    borders, lattice = (model for model in found.models if model.family == "border"), found.best("lattice")
+    border = max(borders, key=lambda model: model.likeness, default=None)
+    if (
+        border
+        and border.saving > WORTH_RELATIVES
+        and border.likeness > LONE * (lattice.likeness if lattice else 0)
+    ):
+        return border.vectors[0]
+    return None
 
 
 def _proposals(levels: list[Peaks]) -> list[np.ndarray]:

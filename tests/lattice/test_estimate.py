@@ -36,6 +36,13 @@ def test_from_under_two_repeats_to_a_hundred(across):
     assert_finds(pattern(1500, 1300, basis, seed=2), basis)
 
 
+def test_a_small_repeat_of_a_whole_number_and_a_half_of_pixels_is_not_doubled():
+    scan = cv2.resize(
+        pattern(1200, 1100, straight(84, 42), seed=1), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA
+    )
+    assert_finds(scan, straight(21, 10.5))
+
+
 @pytest.mark.parametrize("size", [(2400, 210), (190, 2000)])
 def test_a_long_narrow_length(size):
     assert_finds(noisy(pattern(*size, straight(88, 97), seed=4)), straight(88, 97))
@@ -124,6 +131,9 @@ NO_REPEAT = {
     "faint painting": lambda: synthetic.painting() // 8 + 100,
     "painting on canvas": lambda: synthetic.woven(synthetic.painting(700, 600), 7, 0.12),
     "halftone": lambda: halftone(synthetic.painting(700, 600), 6),
+    "framed painting": lambda: np.pad(
+        synthetic.painting(420, 330) // 6, ((30, 30), (30, 30), (0, 0)), constant_values=230
+    ),
     "embroidery": synthetic.scattered,
     "mounted embroidery": lambda: synthetic.mounted(synthetic.scattered())[0],
 }

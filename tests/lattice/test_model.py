@@ -19,10 +19,10 @@ def test_both_bics_are_as_the_method_page_states_them():
     models = compare([match(40, 0, 0.9), match(0, 50, 0.8)], None, AREA)
     bic = {model.family: model.bic for model in reversed(models)}
     n, unit = 12 * 32 * 32, math.log(2 * math.pi * math.e) / 2
-    floor = 0.005 + 0.06
-    rho = 1 - ((0.2 + floor) / (1 + floor) + 0.05) / 1.05
-    variance = (1 - rho**2) * math.exp(0.25)
-    fit = n * (unit + (1 - 40 * 50 / AREA) * math.log(variance) / 2)
+    floor, epsilon = 0.005 + 0.06, np.array([0.2, 0.08, 0.05, 0.05])
+    rho = 1 - ((0.2 + floor) / (1 + floor) + epsilon) / (1 + epsilon)
+    variances = (1 - rho**2) * math.exp(0.25)
+    fit = n * (unit + (1 - 40 * 50 / AREA) * np.log(variances).mean() / 2)
     assert bic["lattice"] == pytest.approx(fit + 32 * math.log(1 + 9 * math.pi) + 28 / 2 * math.log(n))
     assert bic["none"] == pytest.approx(n * unit + 12 / 2 * math.log(n))
 
