@@ -18,7 +18,7 @@ RATIO_TOLERANCE = 0.05
 """Another cell is the tracked one times fractions with such a denominator, to within this share."""
 
 MULTIPLE_MISMATCH = 0.75
-"""Of the tracked cell's mismatch. A true multiple leaves about half of it or less; a false one, nearly all."""
+"""Of the tracked cell's mismatch. A true multiple leaves about half or less; a false one, nearly all."""
 
 LEAST_MISMATCH = 0.02
 """What resampling alone can cause."""

@@ -69,10 +69,9 @@ class Growth:
 
     def _tidy(self) -> None:
         """Bridge small holes, such as plain ground or a button, and drop strands narrower than a texel."""
-        _, labels, statistics, _ = cv2.connectedComponentsWithStats(
-            (~self.is_known).view(np.uint8), connectivity=4
-        )
-        is_hole = (statistics[labels, cv2.CC_STAT_AREA] <= MAX_HOLE) & ~self.is_known
+        is_gap = ~self.is_known
+        gaps = cv2.connectedComponents(is_gap.view(np.uint8), connectivity=4)[1].astype(int)
+        is_hole = is_gap & (np.bincount(gaps.ravel()).take(gaps) <= MAX_HOLE)
         self.grid[is_hole] = extended(self.grid, 1)[1:-1, 1:-1][is_hole]
         self.likeness[is_hole] = BARS[0] * self.typical
         texel = np.ones(self.template.division[::-1] + 1, np.uint8)

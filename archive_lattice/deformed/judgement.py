@@ -21,6 +21,9 @@ from archive_lattice.lattice.view import SIDE
 NODE_PRECISION = 1 / STEP
 """In steps: how closely a node must be stated for its patch to match."""
 
+NODES_IN_VIEW = (SIDE / STEP) ** 2
+"""A BIC counts the samples of a whole view, however much cloth it shows, so nodes are counted likewise."""
+
 JUDGED_STEP = 20
 """Pixels between nodes at most: finer than they were tracked, but too coarse for the weave to take over."""
 
@@ -46,9 +49,7 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     share = min(1.0, sum(each.area for each in pieces) / (flat.cloth.width * flat.cloth.height))
     if share < MIN_SHARE:
         return None
-    # A BIC is that of a whole view, whatever it shows. Nodes finer than its patches cannot flatter it more.
-    nodes_in_view = min(sum(np.count_nonzero(each.likeness) for each in pieces) / share, (SIDE / STEP) ** 2)
-    mesh_cost = node_cost(piece) * nodes_in_view
+    mesh_cost = NODES_IN_VIEW * node_cost(piece)
     # An image that is not one-way may owe its best BIC to its weave or its folds, which deny no repeat.
     as_it_is = flat.bic_irregular if flat.kind == "one_way" else Model("none").bic
 
@@ -92,6 +93,6 @@ def _flatten_reduced(pixels: np.ndarray, mesh: Mesh) -> Flattened:
 
 
 def _confidence(lead: float, flattened: Verdict) -> float:
-    """The lesser of the confidence in the flat cloth's cell, and in a lead of so many nats over no lattice."""
+    """The lesser of the confidence in the flat cloth's cell, and in a `lead` in nats over no lattice."""
     in_repeat = -math.expm1(-lead / (SAMPLES * SOLID_SAVING * CLEAR_LEAD))
     return min(in_repeat, flattened.confidence or 0.0)

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -58,6 +59,19 @@ def test_a_background_and_an_occlusion_are_left_out(drape, true_share):
     assert len(mesh.texels) >= 20
     assert np.hypot(mesh.x - 230, mesh.y - 210).max() < 222
     assert np.hypot(mesh.x - 300, mesh.y - 200).min() > 35
+
+
+def test_plain_ground_and_a_button_leave_no_holes(drape, true_share):
+    _, coordinates = drape
+    is_line = (coordinates * [0.7, 0.8] % 1 < 0.1).any(axis=2, keepdims=True)
+    pixels = synthetic.noisy(np.where(is_line, [40, 60, 140], 210).astype(np.uint8))
+    cv2.circle(pixels, (230, 210), 12, (90, 20, 20), -1)
+
+    mesh = deformation_of(pixels).mesh
+
+    assert true_share(mesh.texels, coordinates * [0.7, 0.8]) > 0.95
+    assert mesh.coverage(460, 420) > 0.55
+    assert any(cv2.pointPolygonTest(np.float32(texel), (230, 210), False) >= 0 for texel in mesh.texels)
 
 
 def test_a_lattice_does_not_lap_a_circular_design():
