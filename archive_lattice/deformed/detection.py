@@ -11,7 +11,7 @@ from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.deformed.meshing import lay_mesh
 from archive_lattice.deformed.rigidity import holds_rigidly, lies_flat
 from archive_lattice.deformed.search import find_seeds
-from archive_lattice.deformed.tracking import track_cloth
+from archive_lattice.deformed.tracking import WEAVE_AREA, track_cloth
 from archive_lattice.lattice.geometry import Box
 from archive_lattice.lattice.verdict import Hypothesis, Verdict
 
@@ -45,11 +45,12 @@ def find_deformation(pixels: np.ndarray, flat: Verdict) -> Deformation | None:
 
 
 def _is_outdone(deformed: Hypothesis, flat: Verdict) -> bool:
-    """Whether a rigid lattice with quite another cell explains the image better."""
+    """Whether a rigid lattice with another cell, and not merely the weave, explains the image better."""
     if flat.lattice is None:
         return False
-    is_same_cell = 1 / SAME_AREA < deformed.lattice.area / flat.lattice.area < SAME_AREA
-    return not is_same_cell and flat.hypotheses[0].bic <= deformed.bic
+    area = flat.lattice.area / deformed.lattice.area
+    is_rival = area > WEAVE_AREA and not 1 / SAME_AREA < area < SAME_AREA
+    return is_rival and flat.hypotheses[0].bic <= deformed.bic
 
 
 def _verdict(judgement: Judgement, mesh: Mesh) -> Verdict:

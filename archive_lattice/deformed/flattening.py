@@ -13,6 +13,9 @@ from archive_lattice.deformed.mesh import Mesh, strain, texel_bases, texel_corne
 from archive_lattice.deformed.spline import Warp
 from archive_lattice.lattice.geometry import Lattice
 
+FRONTAL_AREA = 1.4
+"""Times the median cell's. A texel larger still is stretched rather than better seen."""
+
 
 @dataclass(frozen=True, eq=False)
 class Flattened:
@@ -62,8 +65,11 @@ def sample(pixels: np.ndarray, sampling_map: np.ndarray) -> np.ndarray:
 
 
 def _best_texel(grid: np.ndarray, cell: Lattice) -> np.ndarray:
-    """The centre (i, j) of the texel whose surroundings are most complete and least strained."""
-    merits = np.nan_to_num(1 / (1 + strain(texel_bases(texel_corners(grid)), cell)))
+    """The centre (i, j) of the texel whose surroundings are most complete, frontal and unstrained."""
+    bases = np.nan_to_num(texel_bases(texel_corners(grid)))
+    # Cloth that faces the camera shows its texels larger, and so sharper.
+    sizes = np.minimum(np.abs(np.linalg.det(bases)) / cell.area, FRONTAL_AREA)
+    merits = sizes / (1 + strain(bases, cell))
     around = cv2.GaussianBlur(merits, (5, 5), 1.2, borderType=cv2.BORDER_CONSTANT) * (merits > 0)
     return np.array(np.unravel_index(around.argmax(), around.shape))[::-1] + 0.5
 
