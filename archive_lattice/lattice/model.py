@@ -46,8 +46,6 @@ class Model:
     """Nats per sample of the view, against no prediction."""
     likeness: float = 0.0
     """Nats per predicted sample that it would save with no tolerance."""
-    worst_misfit: float = 1.0
-    """The most that it leaves unexplained of any component but the noisy finest."""
 
     @property
     def vectors(self) -> np.ndarray:
@@ -86,7 +84,7 @@ def compare(matches: Sequence[Match], line: Match | None, area: float) -> list[M
     measured = [*matches, line] if line else list(matches)
     if not measured:
         return models
-    shares, mismatches, worsts = _components(measured)
+    shares, mismatches = _components(measured)
     capped = (mismatches + LEAST_MISMATCH) / (1 + LEAST_MISMATCH)
     log_variances = np.log(capped * (2 - capped))  # 1 − ρ², where the mismatch is 1 − ρ
 
@@ -97,11 +95,10 @@ def compare(matches: Sequence[Match], line: Match | None, area: float) -> list[M
         floor = power * np.minimum(0, weakest.min(axis=0, initial=0) + tolerance)
         savings = -0.5 * predicted * (np.maximum(weakest, floor) @ shares)
         likenesses = -0.5 * weakest @ shares
-        worst = worsts[members].max(axis=1)
-        for indices, *figures in zip(
-            *(a.tolist() for a in (members, savings, likenesses, worst)), strict=True
+        for indices, saving, likeness in zip(
+            members.tolist(), savings.tolist(), likenesses.tolist(), strict=True
         ):
-            models.append(Model(family, tuple(measured[index] for index in indices), *figures))
+            models.append(Model(family, tuple(measured[index] for index in indices), saving, likeness))
 
     vectors = np.array([match.vector for match in measured])
     overlaps = np.array([match.overlap for match in matches])
@@ -114,12 +111,17 @@ def compare(matches: Sequence[Match], line: Match | None, area: float) -> list[M
     return sorted(models, key=lambda model: model.bic)
 
 
-def _components(matches: Sequence[Match]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each component's share of the samples; 1 − ρ by match and component; and each match's worst misfit."""
+def noise_floor(energy: np.ndarray) -> np.ndarray:
+    """By colour axis, the energy below which a component (band, axis) is mostly artefact."""
+    return FAINT * energy.mean() + ALIASED * energy.max(axis=0) + 1e-9
+
+
+def _components(matches: Sequence[Match]) -> tuple[np.ndarray, np.ndarray]:
+    """Each component's share of the samples, and 1 − ρ by match and component."""
     energies = np.array([match.energy for match in matches])
     residuals = np.array([match.residual for match in matches])
     energy = energies.mean(axis=0) + 1e-9
-    floor = FAINT * energy.mean() + ALIASED * energy.max(axis=0)
+    floor = noise_floor(energy)
     shares = (energy / (energy + LIVE * energy.mean())).ravel()
     mismatches = np.minimum(1, (residuals + floor) / (energies + floor)).reshape(-1, COMPONENTS)
-    return shares / shares.sum(), mismatches, (residuals / (energies + floor))[:, 1:].max(axis=(1, 2))
+    return shares / shares.sum(), mismatches

@@ -8,17 +8,17 @@ import numpy as np
 
 from archive_lattice.lattice.geometry import Lattice
 from archive_lattice.lattice.matching import Match, Matcher
-from archive_lattice.lattice.model import Family, Model, compare
+from archive_lattice.lattice.model import Family, Model, compare, noise_floor
 from archive_lattice.lattice.proposals import SHORTEST, Peaks
 from archive_lattice.lattice.view import View
 
 SMALLEST_SIDE = 16  # pixels; no repeat can be told in less
 # Powers of a cell's area that are held against it when proposing small, middling and large cells.
 SMALL, MIDDLING, LARGE = 0.25, 0.12, 0.02
-CHANCE_PEAKS = (0.1, 0.2, 0.3)  # heights that paintings reach, after no, one and two halvings
+CHANCE_PEAKS = (0.14, 0.24, 0.38)  # heights that paintings reach, after no, one and two halvings
 LEAST_RIDGE = 0.08  # correlation along a line, below which there are no stripes to measure
 STRIPED = 0.5  # lines that save this share of what the best model does may well be stripes
-CLEAN = 0.12  # a lattice with no worse misfit leaves nothing for a larger cell to explain
+CLEAN_MISFIT, CLEAN_RISE = 0.35, 0.04  # shares of a component's energy; see _is_clean
 WORTH_RELATIVES = 0.01  # nats a sample; a lattice that saves less is chance, and so are its multiples
 LIKELY_FRACTION = 0.5  # of the cell's own correlation, which a fraction of it must show to be measured
 LONE = 1.4  # times the best lattice's likeness: a translation this good may have a partner not yet measured
@@ -73,7 +73,7 @@ class _Search:
     def run(self, hinted: list[np.ndarray]) -> Findings:
         if self.fine.strength > CHANCE_PEAKS[0]:
             found = self.weigh(hinted, self.fine.bases(SMALL), self.fine.bases(MIDDLING))
-            if found.models[0].family == "lattice" and found.models[0].worst_misfit < CLEAN:
+            if found.models[0].family == "lattice" and all(map(_is_clean, found.models[0].matches)):
                 return self.settle(found, multiples=ONE_MULTIPLE)
         levels = [self.fine, *(Peaks.of(self.view.detail, halvings=halvings) for halvings in (1, 2))]
         found = self.weigh(hinted, *_proposals(levels))
@@ -116,6 +116,15 @@ class _Search:
         normal = normal_to(lines.vectors[0])
         periods = [period for peaks in levels for period in peaks.periods(normal)]
         return [match for period in periods if (match := self.matcher.match(period, axis=normal))]
+
+
+def _is_clean(match: Match) -> bool:
+    """Whether a translation leaves only noise, which is slight and fades from each octave to the next.
+
+    A difference of design, which a larger cell would explain, does not fade.
+    """
+    misfits = match.residual / (match.energy + noise_floor(match.energy))
+    return bool(misfits[1:].max() < CLEAN_MISFIT and np.diff(misfits, axis=0).max() < CLEAN_RISE)
 
 
 def _lone_translation(found: Findings) -> np.ndarray | None:
