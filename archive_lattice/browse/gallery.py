@@ -106,8 +106,8 @@ class Gallery:
         """How many images pass the filters, and the cards of some of them."""
         where, order = self._shown(choices), ordering([sort], self.columns)
         (count,) = self.rows(f"SELECT count(*) AS total FROM gallery WHERE {where}")
-        page = f"WHERE {where} ORDER BY {order} LIMIT {int(limit)} OFFSET {int(offset)}"
-        return {**count, "cards": self.rows(f"SELECT {self.card} FROM gallery {page}")}
+        page = f"FROM gallery WHERE {where} ORDER BY {order} LIMIT {int(limit)} OFFSET {int(offset)}"
+        return {**count, "cards": self.rows(f"SELECT {self.card} FROM ({page}) ORDER BY {order}")}
 
     def counts(self, choices: Choices) -> dict[str, list[tuple[Any, int]]]:
         """For each facet, its values and how many images each would show, most first."""
