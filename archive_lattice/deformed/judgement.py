@@ -27,6 +27,9 @@ NODES_IN_VIEW = (SIDE / STEP) ** 2
 JUDGED_STEP = 20
 """Pixels between nodes at most: finer than they were tracked, but too coarse for the weave to take over."""
 
+JUDGED_PIECES = 3
+"""The largest may be spoilt by a placket or a seam that it crosses."""
+
 MIN_SHARE = 0.08
 """Of the picture. A repeat on less is a detail of it, like a tiled floor in a painting."""
 
@@ -43,12 +46,18 @@ class Judgement:
 def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement | None:
     """None unless the cloth, flattened, is regular with a cell that the mesh can be fitted to.
 
-    The first piece stands for them all. `flat` is the verdict on the image as it is.
+    One piece stands for them all: the first that will do. `flat` is the verdict on the image as it is.
     """
-    piece = pieces[0]
     share = min(1.0, sum(each.area for each in pieces) / (flat.cloth.width * flat.cloth.height))
     if share < MIN_SHARE:
         return None
+    return next(
+        filter(None, (_judge_by(piece, pixels, flat, share) for piece in pieces[:JUDGED_PIECES])), None
+    )
+
+
+def _judge_by(piece: Piece, pixels: np.ndarray, flat: Verdict, share: float) -> Judgement | None:
+    """The judgement if `share` of the picture is like this piece."""
     mesh_cost = NODES_IN_VIEW * node_cost(piece)
     # An image that is not one-way may owe its best BIC to its weave or its folds, which deny no repeat.
     as_it_is = flat.bic_irregular if flat.kind == "one_way" else Model("none").bic

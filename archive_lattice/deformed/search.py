@@ -1,8 +1,9 @@
 """Seeking seeds at several scales, and giving up early on a picture that has none."""
 
+import cv2
 import numpy as np
 
-from archive_lattice.deformed.features import MAX_ENLARGEMENT, detail
+from archive_lattice.deformed.features import MAX_ENLARGEMENT, SPAN, detail
 from archive_lattice.deformed.seeds import Seed, propose_seeds
 from archive_lattice.images.resize import shrink
 
@@ -20,6 +21,9 @@ ENOUGH_VOTES = 2.8
 COARSE_PREFERENCE = 0.4
 """Seeds rank by votes over this power of their scale: few large texels muster few votes."""
 
+BLANK = 1.2
+"""Grey levels of detail, on average. With less, only the banding of a compressed gradient repeats."""
+
 MIN_SIDE = 48
 """Narrower than this at the medium scale, an image has no room for a patch and its neighbours."""
 
@@ -32,6 +36,8 @@ def find_seeds(pixels: np.ndarray) -> list[Seed]:
     if min(width, height) * medium < MIN_SIDE:
         return []
     small = shrink(pixels, round(width * medium), round(height * medium))
+    if cv2.norm(small, cv2.blur(small, (SPAN, SPAN)), cv2.NORM_L1) < BLANK * small.size:
+        return []
     factors = width / small.shape[1], height / small.shape[0]
     by_scale = [
         [seed.scaled(*factors) for seed in propose_seeds(detail(small, scale), limit=SEEDS_PER_SCALE)]

@@ -67,3 +67,12 @@ def test_ratios_snap_to_the_simplest_fractions():
     assert as_fractions(np.array([[0.51, 0.49], [0.01, 0.99]])).tolist() == [[0.5, 0.5], [0, 1]]
     assert as_fractions(np.array([[2.04, 0.02], [-0.03, 1.0]])).tolist() == [[2, 0], [0, 1]]
     assert as_fractions(np.array([[1.0, 0.0], [0.0, 0.01]])) is None
+
+
+def test_a_spoilt_piece_leaves_the_judgement_to_the_next(drape):
+    pixels, _ = drape
+    sound = track_cloth(pixels, find_seeds(pixels))[0]
+    spoilt = replace(sound, grid=sound.grid + np.random.default_rng(0).normal(0, 6, sound.grid.shape))
+    flat = estimate(pixels)
+    assert judge(pixels, [spoilt], flat) is None
+    assert judge(pixels, [spoilt, sound], flat).verdict.is_regular

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -22,3 +23,9 @@ def test_a_picture_without_a_repeat_has_no_seeds(picture, seed):
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (47, 47), (48, 48), (50, 900), (900, 60)])
 def test_tiny_and_thin_images_have_no_seeds(shape):
     assert find_seeds(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)) == []
+
+
+def test_the_banding_of_a_compressed_blank_offers_no_seed():
+    blank = synthetic.unevenly_lit(synthetic.noisy(synthetic.plain(400, 300, seed=1), 3))
+    _, compressed = cv2.imencode(".jpg", blank, [cv2.IMWRITE_JPEG_QUALITY, 15])
+    assert find_seeds(cv2.imdecode(compressed, cv2.IMREAD_COLOR)) == []
