@@ -42,6 +42,13 @@ def load(kind: str, data: bytes | memoryview) -> ImageFile.ImageFile:
         return opener(io.BytesIO(data))
 
 
+def load_excerpt(tiff: memoryview) -> ImageFile.ImageFile:
+    """Pillow would take one vast strip for a decompression bomb, unless the memory for it is ready."""
+    image = load("tiff", tiff)
+    image.im = Image.new(image.mode, image.size, None).im
+    return image
+
+
 def space(image: Image.Image) -> Space:
     if image.mode in GREY_MODES:
         return "L"

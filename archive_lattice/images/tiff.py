@@ -113,7 +113,7 @@ class TiffMaster(Master):
                     window = window._replace(top=window.top + len(band))
                     yield band
                 return
-        yield from pillow_decoder.bands(pillow_decoder.load("tiff", excerpt), window)
+        yield from pillow_decoder.bands(pillow_decoder.load_excerpt(excerpt), window)
 
     def _is_faster_in_pillow(self) -> bool:
         """By a quarter, for the commonest kind of master. It holds a whole strip, so not for vast ones."""

@@ -61,6 +61,14 @@ def test_16_bit_grey_is_not_clipped_when_pillow_decodes_it():
     assert difference(read(data).pixels[..., 1], scene()[..., 0]) == 0
 
 
+@pytest.mark.parametrize("compression", ["zstd", "lzma"])
+def test_a_single_strip_may_exceed_pillows_pixel_limit(compression, monkeypatch):
+    pixels = noise(400, 700)
+    data = by_pillow(pixels, "TIFF", compression=compression, strip_size=2**30)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100_000)
+    assert difference(read(data).pixels, pixels) == 0
+
+
 @pytest.mark.parametrize("is_compressed", [False, True])
 @pytest.mark.parametrize("channels", [1, 3])
 @pytest.mark.parametrize("bits", [1, 2, 4, 6, 10, 12, 14])
