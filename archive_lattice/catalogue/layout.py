@@ -43,6 +43,8 @@ class Layout:
         self.metadata = self.root / "metadata.parquet"
         self.corrections = self.root / "corrections"
         self.memory = self.root / "source.json"
+        self.inventory = self.root / "parts.txt"
+        """The names of the parts, by which one that has been deleted is noticed."""
         self.runs = self.root / "runs"
         self.checked = self.runs / "checked"
         """An empty file, whose time is when a run last finished with every part sound."""

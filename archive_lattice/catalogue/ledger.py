@@ -3,16 +3,17 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from archive_lattice.catalogue.damage import mend, salvage, set_aside
 from archive_lattice.catalogue.layout import CatalogueError, Layout
 from archive_lattice.catalogue.migration import marked_stale, migrate, refuse_unknown_columns
-from archive_lattice.catalogue.parts import DamagedPart, open_part, part_number
+from archive_lattice.catalogue.parts import DamagedPart, deleted_parts, open_part, part_number
 from archive_lattice.catalogue.schema import SCHEMA, conform
 from archive_lattice.catalogue.writer import Slot, Writer
 
@@ -27,6 +28,7 @@ class Ledger:
     rows: pa.Table
     """The columns asked for, with `path`, and `part`: the number of the part that holds the row."""
     damaged: list[DamagedPart] = field(default_factory=list)
+    """Parts that are unsound or deleted. What can be salvaged of them is in `rows`."""
     duplicates: list[Slot] = field(default_factory=list)
     """Rows, left out of `rows`, whose path an earlier part has too: as after a part is restored by hand."""
     is_outdated: bool = False
@@ -45,6 +47,7 @@ def read_ledger(
     """Read `columns` of all parts, changing nothing. Those chosen by `in_full` are checked throughout."""
     schema = pa.schema([SCHEMA.field(name) for name in ("path", *columns)])
     ledger = Ledger(pa.schema([*schema, ("part", pa.int32())]).empty_table())
+    ledger.damaged = [DamagedPart(part, "it has been deleted") for part in deleted_parts(layout)]
     tables = [ledger.rows]
     for part in layout.parts():
         if (number := part_number(part)) is None:
@@ -62,7 +65,9 @@ def read_ledger(
                 rows = conform(rows, schema)
         except DamagedPart as damage:
             ledger.damaged.append(damage)
-            continue
+            if (saved := salvage(part)) is None:
+                continue
+            rows = conform(saved, schema)
         except FileNotFoundError:  # a reader without the lock, and a part that has just been emptied
             continue
         tables.append(rows.append_column("part", pa.repeat(pa.scalar(number, pa.int32()), len(rows))))
@@ -90,8 +95,8 @@ def due_for_checking(layout: Layout) -> Callable[[Path], bool]:
 
 def repair(layout: Layout, ledger: Ledger) -> list[str]:
     """Make the parts agree with the ledger and with today's schema, and say what that took."""
-    notes = [set_aside(layout, stray, "it is not a part") for stray in _strays(layout)]
-    notes += [set_aside(layout, damage.part, damage.cause) for damage in ledger.damaged]
+    notes = [set_aside(layout, stray) for stray in _strays(layout)]
+    notes += [mend(layout, damage) for damage in ledger.damaged]
     if ledger.is_outdated:
         log.info("Migrating the catalogue to the current schema")
         migrate(layout)
@@ -101,13 +106,6 @@ def repair(layout: Layout, ledger: Ledger) -> list[str]:
     if ledger.duplicates:
         notes.append(f"{len(ledger.duplicates):,} rows whose path was in the catalogue twice were dropped")
     return notes
-
-
-def set_aside(layout: Layout, file: Path, cause: object) -> str:
-    """Move a file out of the catalogue, without destroying what might still be salvaged from it."""
-    layout.damaged.mkdir(exist_ok=True)
-    kept = file.rename(layout.damaged / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{file.name}")
-    return f"catalogue/{file.name} could not be used ({cause}), and is now damaged/{kept.name}"
 
 
 def _strays(layout: Layout) -> list[Path]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from archive_lattice.catalogue.layout import CatalogueError, Layout, sync_folder
-from archive_lattice.catalogue.parts import read_part, write_part
+from archive_lattice.catalogue.parts import DamagedPart, read_part, write_part
 from archive_lattice.catalogue.schema import CORRECTION_COLUMNS, FILE_COLUMNS, SCHEMA
 
 _MADE_BY_ANALYSIS = set(SCHEMA.names) - {column.name for column in (*FILE_COLUMNS, *CORRECTION_COLUMNS)}
@@ -19,6 +19,8 @@ _MADE_BY_ANALYSIS = set(SCHEMA.names) - {column.name for column in (*FILE_COLUMN
 
 def refuse_unknown_columns(part: Path, names: Collection[str]) -> None:
     if unknown := sorted(set(names) - set(SCHEMA.names)):
+        if len(names) == len(SCHEMA):  # no checksum covers the names, and no release renames a column
+            raise DamagedPart(part, f"a column's name has become {unknown[0]!r}")
         raise CatalogueError(
             f"{part} has columns that this release would drop: {', '.join(unknown)}. If a newer release "
             "wrote them, upgrade archive-lattice. Columns of your own belong in the metadata file."

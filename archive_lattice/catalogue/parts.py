@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from archive_lattice.catalogue.layout import CatalogueError, Layout, refuse_newer
+from archive_lattice.catalogue.layout import CatalogueError, Layout, refuse_newer, sync_folder
 from archive_lattice.catalogue.schema import COLUMNS, SCHEMA, VERSION_KEY, conform
 
 Row = dict[str, Any]
@@ -17,6 +17,7 @@ Row = dict[str, Any]
 # Small enough that one changed row costs little, large enough that a million rows are 2,000 files.
 ROWS_PER_PART = 500
 
+_PART_NAME = re.compile(r"part-[0-9]{6}\.parquet")
 # The rest is mostly JPEG, on which compression and statistics would only spend time.
 _PLAIN_COLUMNS = [c.name for c in COLUMNS if not pa.types.is_nested(c.type) and c.type != pa.binary()]
 
@@ -34,8 +35,7 @@ def part_path(layout: Layout, number: int) -> Path:
 
 def part_number(part: Path) -> int | None:
     """None for a file that is no part."""
-    match = re.fullmatch(r"part-([0-9]{6})\.parquet", part.name)
-    return int(match[1]) if match else None
+    return int(part.stem.removeprefix("part-")) if _PART_NAME.fullmatch(part.name) else None
 
 
 @contextmanager
@@ -69,6 +69,35 @@ def write_part(layout: Layout, part: Path, rows: pa.Table) -> None:
             write_statistics=_PLAIN_COLUMNS,
             write_page_checksum=True,
         )
+
+
+def remove_part(layout: Layout, part: Path) -> None:
+    """The inventory goes first, so that a kill between the two steps does not look like a loss."""
+    _write_inventory(layout, _inventory(layout) - {part.name})
+    if part.exists():
+        part.unlink()
+        sync_folder(part.parent)
+
+
+def take_inventory(layout: Layout) -> None:
+    _write_inventory(layout, _inventory(layout) | {part.name for part in layout.parts()})
+
+
+def deleted_parts(layout: Layout) -> list[Path]:
+    """Those that something other than `remove_part` has taken away."""
+    gone = _inventory(layout) - {part.name for part in layout.parts()}
+    return [layout.catalogue / name for name in sorted(gone)]
+
+
+def _inventory(layout: Layout) -> set[str]:
+    text = layout.inventory.read_text("ascii", "replace") if layout.inventory.exists() else ""
+    return set(_PART_NAME.findall(text))
+
+
+def _write_inventory(layout: Layout, names: set[str]) -> None:
+    if names != _inventory(layout):
+        with layout.replacing(layout.inventory) as file:
+            file.writelines(f"{name}\n".encode() for name in sorted(names))
 
 
 def write_catalogue(layout: Layout, rows: pa.Table, *, first_part: int = 0) -> None:

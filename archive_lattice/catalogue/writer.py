@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue import parts
-from archive_lattice.catalogue.layout import Layout, sync_folder
+from archive_lattice.catalogue.layout import Layout
 from archive_lattice.catalogue.parts import Row, as_table, part_number, part_path, read_part, write_part
 
 
@@ -83,8 +83,7 @@ class Writer:
         if len(table) or len(self._layout.parts()) == 1:
             write_part(self._layout, part, table)
         else:
-            part.unlink()
-            sync_folder(part.parent)
+            parts.remove_part(self._layout, part)
 
     def _append(self, rows: pa.Table) -> None:
         number = 0

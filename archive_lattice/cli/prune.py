@@ -7,7 +7,7 @@ import typer
 
 
 def prune(
-    out: Annotated[Path, typer.Argument(help="The folder that `index` wrote.")],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `index` wrote.")],
     older_than: Annotated[
         float, typer.Option(min=0, metavar="DAYS", help="How long a file must have been missing.")
     ] = 30,

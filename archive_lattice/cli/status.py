@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def status(
-    out: Annotated[Path, typer.Argument(help="The folder that `index` wrote.")],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `index` wrote.")],
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show the last run, the totals by kind, and the failures by cause."""
@@ -45,4 +45,4 @@ def _lines(found: "Status") -> Iterator[str]:
     if found.damaged_masters:
         yield f"Sound when an earlier run read them: {found.damaged_masters:,} of these"
     yield from vanished_lines(found.vanished_folders)
-    yield from section("Damaged parts, which the next run rebuilds", found.damaged_parts)
+    yield from section("Damaged or deleted parts, which the next run rebuilds", found.damaged_parts)

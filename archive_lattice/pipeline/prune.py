@@ -48,11 +48,11 @@ def _prune(layout: Layout, older_than_days: float, *, dry_run: bool) -> Pruned:
     keys = pa.array(store.keys(), pa.string())
     unused = keys.filter(pc.invert(pc.is_in(keys, ledger.rows["sha256"].filter(~is_expired)))).to_pylist()
     if not dry_run:
-        repair(layout, ledger)
-        Writer(layout).remove(ledger.slots(np.flatnonzero(is_expired)))
-        for key in unused:
+        for key in unused:  # first, since on a full disk rewriting a part needs the room
             store.delete(key)
         store.clear_staging()
+        repair(layout, ledger)
+        Writer(layout).remove(ledger.slots(np.flatnonzero(is_expired)))
     expired = int(is_expired.sum())
     still_missing = int(np.isfinite(since).sum()) - expired
     return Pruned(dry_run=dry_run, rows=expired, working_copies=len(unused), still_missing=still_missing)

@@ -11,11 +11,12 @@ import pyarrow.compute as pc
 
 from archive_lattice.catalogue.archive import Archive
 from archive_lattice.catalogue.corrections import KEY_COLUMNS, Corrections
+from archive_lattice.catalogue.damage import mend
 from archive_lattice.catalogue.layout import CatalogueError, Layout, Memory
-from archive_lattice.catalogue.ledger import due_for_checking, read_ledger, repair, set_aside
+from archive_lattice.catalogue.ledger import due_for_checking, read_ledger, repair
 from archive_lattice.catalogue.lock import locked
 from archive_lattice.catalogue.migration import recover
-from archive_lattice.catalogue.parts import DamagedPart
+from archive_lattice.catalogue.parts import DamagedPart, take_inventory
 from archive_lattice.catalogue.scale import Scales
 from archive_lattice.catalogue.writer import Writer
 from archive_lattice.pipeline import records
@@ -80,7 +81,7 @@ def index(
             run.perform()
     except OSError as error:
         raise CatalogueError(
-            f"Cannot update {layout.root}: {error}. The catalogue is sound, and the next run will go on."
+            f"Cannot update {layout.root}: {error}. What it holds is safe. Put that right, and run again."
         ) from error
     return report
 
@@ -109,8 +110,9 @@ class _Run:
             try:
                 self._update(self._plan())
                 report.outcome = "done"
-            except DamagedPart as damage:  # found only on being rewritten; its files are new to the next plan
-                report.add_repair(set_aside(self.layout, damage.part, damage.cause))
+            except DamagedPart as damage:  # found only on being rewritten; the next plan takes in its files
+                report.add_repair(mend(self.layout, damage))
+        take_inventory(self.layout)
         self.layout.checked.touch()
         counts = ("analysed", "unchanged", "moved", "copied", "failed", "deferred", "missing")
         log.info(", ".join(f"{getattr(report, count)} {count}" for count in counts))

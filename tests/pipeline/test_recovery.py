@@ -40,8 +40,16 @@ def spoil_a_thumbnail(part):
     part.write_bytes(data)
 
 
+def cut_short(part):
+    os.truncate(part, 1000)
+
+
+def misspell_a_column(part):
+    part.write_bytes(part.read_bytes().replace(b"wallpaper_group", b"wallpaper_grouq"))
+
+
 @pytest.mark.parametrize(
-    "damage", [lambda part: os.truncate(part, 1000), lambda part: os.truncate(part, 0), spoil_a_thumbnail]
+    "damage", [cut_short, lambda part: os.truncate(part, 0), spoil_a_thumbnail, misspell_a_column]
 )
 def test_a_damaged_part_is_named_kept_aside_and_rebuilt(indexed, monkeypatch, damage):
     monkeypatch.setattr(ledger, "PARTS_SCRUBBED_DAILY", 0)
@@ -52,6 +60,42 @@ def test_a_damaged_part_is_named_kept_aside_and_rebuilt(indexed, monkeypatch, da
     assert "part-000000.parquet" in report.repairs[0]
     assert lasting_rows(indexed) == before
     assert len(list((indexed.out / "damaged").iterdir())) == 1
+
+
+@pytest.mark.parametrize(
+    ("damage", "lost", "said"),
+    [
+        (spoil_a_thumbnail, "thumbnail", "flawed"),
+        (misspell_a_column, "wallpaper_group", "less wallpaper_group"),
+    ],
+)
+def test_rows_that_the_archive_cannot_give_again_are_salvaged(shelf, damage, lost, said):
+    shelf.fill("gone.png", "corrupt.png", "sound.png")
+    shelf.index()
+    shelf.remove("gone.png")
+    shelf.put("corrupt.png", b"junk")
+    shelf.index()
+    before = lasting_rows(shelf)
+    damage(shelf.parts()[0])
+    report = shelf.index()
+    assert counts(report) == {"analysed": 1, "unchanged": 1}
+    assert said in report.repairs[0]
+    after = lasting_rows(shelf)
+    assert after["sound.png"] == before["sound.png"]
+    for path in ("gone.png", "corrupt.png"):
+        assert without(after[path], "fingerprint", lost) == without(before[path], "fingerprint", lost)
+        assert after[path]["thumbnail"]["bytes"]
+
+
+@pytest.mark.parametrize("which", [0, -1])
+def test_a_deleted_part_is_named_once_and_rebuilt(indexed, which):
+    before, part = lasting_rows(indexed), indexed.parts()[which]
+    part.unlink()
+    assert read_status(indexed.out).damaged_parts == [part.name]
+    (note,) = indexed.index().repairs
+    assert part.name in note and "lost" in note
+    assert lasting_rows(indexed) == before
+    assert not indexed.index().repairs
 
 
 @pytest.mark.parametrize("found_by", ["scrub", "verify", "rewriting"])
@@ -122,6 +166,7 @@ def test_prune_takes_old_missing_rows_and_unused_working_copies(shelf, small_par
     pruned = prune(shelf.out, older_than_days=0)
     assert (pruned.rows, pruned.working_copies, sorted(shelf.rows())) == (2, 2, ["c.png", "d.png"])
     assert PixelStore(Layout(shelf.out).pixels).keys() == set(shelf.column("sha256").values())
+    assert not shelf.index().repairs  # a part that was emptied is not one that was lost
 
 
 def drop_design_columns(shelf):
