@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self
 
-from archive_lattice.catalogue.paths import escape_path, unescape_path
+from archive_lattice.catalogue.paths import lasting_path, unescape_path
 from archive_lattice.errors import ArchiveLatticeError
 
 if TYPE_CHECKING:
@@ -31,8 +31,7 @@ class Archive:
             return cls(text)
         if not text:
             raise ArchiveError("The archive's path is empty.")
-        # Links stay as typed, since what they point to may differ between the machines of a cluster.
-        return cls(escape_path(str(Path(text).expanduser().absolute())))
+        return cls(lasting_path(text))
 
     @cached_property
     def remote(self) -> "tuple[AbstractFileSystem, str]":

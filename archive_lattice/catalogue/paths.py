@@ -7,6 +7,7 @@ written `\x5C`, so no two names collide, and every other name stays as it is.
 import os
 import re
 import unicodedata
+from pathlib import Path
 
 _NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5C|[89A-F][0-9A-F]))")
 _ESCAPE = re.compile(rb"\\x(5C|[89A-F][0-9A-F])")
@@ -22,6 +23,14 @@ def escape_path(name: str) -> str:
 def unescape_path(path: str) -> str:
     """The file system's name for a catalogued path."""
     return os.fsdecode(_ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), path.encode()))
+
+
+def lasting_path(place: str | os.PathLike[str]) -> str:
+    """What a user typed, as OUT remembers it: absolute, and not by way of a folder that may be removed."""
+    path = Path(place).expanduser().absolute()
+    # Later links stay as typed, since what they point to may differ between the machines of a cluster.
+    detour = next((folder for folder in (path, *path.parents) if folder.name == ".."), None)
+    return escape_path(str(detour.resolve() / path.relative_to(detour) if detour else path))
 
 
 def printable(text: str) -> str:

@@ -15,10 +15,8 @@ from archive_lattice.pipeline.scan import Scan
 from archive_lattice.pipeline.vanished import lie_within, seem_moved
 from archive_lattice.settings import Settings
 
-LEDGER_COLUMNS = (
-    *("status", "will_retry", "size_bytes", "modified"),
-    *("sha256", "fingerprint", "width", "dpi", "scale_ppi"),
-)
+COLUMNS_SPENT_ON_PLAN = ["status", "will_retry", "modified", "fingerprint", "width"]
+LEDGER_COLUMNS = [*COLUMNS_SPENT_ON_PLAN, "size_bytes", "sha256", "dpi", "scale_ppi"]
 ITEMS_AT_ONCE = 1024
 
 
@@ -99,8 +97,10 @@ def make_plan(
     was_present = is_ok | has_failed
     seems_moved = np.zeros(len(rows), bool)
     seems_moved[is_absent & was_present] = seem_moved(
-        rows.select(files.column_names).filter(is_absent & was_present), files.filter(pc.is_null(row))
+        rows.select(files.column_names).filter(is_absent & was_present), files.filter(~looks_same)
     )
+    ledger.rows = rows.drop_columns(COLUMNS_SPENT_ON_PLAN)
+    del rows
     release_memory()
     return Plan(ledger, files, work, is_reusable, is_seen, is_absent, was_present, seems_moved)
 

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from archive_lattice.catalogue.archive import Archive, ArchiveError
 from archive_lattice.catalogue.layout import Layout, Memory
-from archive_lattice.catalogue.paths import escape_path
+from archive_lattice.catalogue.paths import lasting_path
 from archive_lattice.errors import UsageError
 from archive_lattice.settings import Settings, SettingsError
 
@@ -37,9 +36,10 @@ class Options:
 
 
 def layout_of(out: Place) -> Layout:
-    if "://" in os.fspath(out) or not os.fspath(out):
-        raise UsageError(f"OUT must be a local or mounted folder, not {os.fspath(out)!r}.")
-    return Layout(out)
+    text, layout = os.fspath(out), Layout(out)
+    if "://" in text or not text or layout.root.is_file():
+        raise UsageError(f"OUT must be a local or mounted folder, not {text!r}.")
+    return layout
 
 
 def completed(
@@ -55,10 +55,8 @@ def completed(
     else:
         raise UsageError(f"{layout.root} has not been indexed yet. Name both folders: index ARCHIVE OUT.")
     before = before or Memory(archive=location)
-    if metadata is None:
-        metadata_file = before.metadata_file
-    else:
-        metadata_file = escape_path(str(Path(metadata).expanduser().absolute())) if metadata else None
+    given_file = lasting_path(metadata) if metadata else None
+    metadata_file = before.metadata_file if metadata is None else given_file
     return Memory(archive=location, metadata_file=metadata_file, settings=settings or before.settings)
 
 

@@ -9,12 +9,28 @@ import pyarrow.compute as pc
 
 
 def seem_moved(gone: pa.Table, new: pa.Table) -> np.ndarray:
-    """Which of the files `gone` have a `new` one of the same size, and the same time or name."""
+    """Which files `gone` have a `new` one of their size, and their time or name if that size is not rare."""
     matched = np.zeros(len(gone), bool)
     if len(gone) and len(new):
+        matched = np.isin(gone["size_bytes"].to_numpy(), np.intersect1d(_lone_sizes(gone), _lone_sizes(new)))
         for was, now in zip(_likenesses(gone), _likenesses(new), strict=True):
-            matched |= pc.is_in(was, now).to_numpy()
+            matched |= _paired(was, now)
     return matched
+
+
+def _lone_sizes(files: pa.Table) -> np.ndarray:
+    sizes, counts = np.unique(files["size_bytes"].to_numpy(), return_counts=True)
+    return sizes[counts == 1]
+
+
+def _paired(was: pa.ChunkedArray, now: pa.ChunkedArray) -> np.ndarray:
+    """Which values of `was` have an equal in `now`, none of which serves twice."""
+    group = pc.index_in(was, was).to_numpy()
+    supply = np.bincount(pc.index_in(now, was).drop_null().to_numpy(), minlength=len(was))
+    order = np.argsort(group, kind="stable")
+    place_in_group = np.empty(len(was), int)
+    place_in_group[order] = np.arange(len(was)) - np.searchsorted(group[order], group[order])
+    return place_in_group < supply[group]
 
 
 def _likenesses(files: pa.Table) -> Iterator[pa.ChunkedArray]:

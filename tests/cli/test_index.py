@@ -95,7 +95,7 @@ def test_a_terminal_gets_a_progress_bar(shelf, command):
         (["index", "archive"], 2, "index ARCHIVE OUT"),
         (["index", "archive", "s3://bucket/out"], 2, "local or mounted"),
         (["index", "archive", "out", "--config", "typo.toml"], 2, "`sise`"),
-        (["index", "archive", "typo.toml"], 1, "typo.toml"),
+        (["index", "archive", "typo.toml"], 2, "typo.toml"),
         (["status", "empty"], 1, "holds no catalogue"),
     ],
 )

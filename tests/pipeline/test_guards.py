@@ -56,6 +56,40 @@ def test_the_wrong_folder_changes_nothing(indexed, tmp_path):
     assert lasting(indexed) == before
 
 
+def test_files_that_were_copied_to_new_names_are_not_gone(indexed):
+    for seed in (1, 2):
+        indexed.put(f"renamed-{seed}.png", seed)
+    shutil.rmtree(indexed.archive / "silk")
+    assert counts(indexed.index()) == {"moved": 2, "unchanged": 1}
+
+
+def test_one_new_file_does_not_excuse_the_loss_of_many_like_it(shelf):
+    for box in "abc":
+        shelf.put(f"{box}/front.png", 0)
+    shelf.index()
+    shelf.move("a/front.png", "d/front.png")
+    shelf.remove("b/front.png", "c/front.png")
+    with pytest.raises(ArchiveError, match="2 of the 3"):
+        shelf.index()
+
+
+def test_relative_paths_outlast_the_folder_they_were_typed_in(shelf, tmp_path, monkeypatch):
+    shelf.fill("a.png")
+    (tmp_path / "records.csv").write_text("path,title\na.png,Briar\n")
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    index("../archive", "../out", metadata="../records.csv", client=shelf.client)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "here").rmdir()
+    assert counts(index(None, "out")) == {"unchanged": 1}
+
+
+def test_a_file_cannot_be_out(shelf):
+    shelf.out.touch()
+    with pytest.raises(UsageError, match="folder"):
+        shelf.index()
+
+
 def test_a_mistyped_archive_makes_no_out(shelf):
     with pytest.raises(ArchiveError, match="no such folder"):
         index(shelf.archive / "typo", shelf.out)
