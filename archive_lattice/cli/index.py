@@ -10,10 +10,12 @@ import typer
 def index(
     archive: Annotated[
         str,
-        typer.Argument(help="The folder of images, or an fsspec URL. May be left out after the first run."),
+        typer.Argument(
+            metavar="ARCHIVE", help="A folder or fsspec URL. May be left out after the first run."
+        ),
     ],
     out: Annotated[
-        str | None, typer.Argument(help="The folder for the catalogue.", show_default=False)
+        str | None, typer.Argument(metavar="OUT", help="The folder for the catalogue.", show_default=False)
     ] = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings. OUT remembers them.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="How many worker processes to start.")] = None,
@@ -34,23 +36,21 @@ def index(
     json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Analyse the archive's new and changed images, and update the catalogue in OUT."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
+    # SIGINT too, since a script that starts a job in the background leaves it deaf to that.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
 
     from archive_lattice import pipeline
     from archive_lattice.cli.progress import progress_bar
     from archive_lattice.cli.summary import print_json, print_lines, run_lines
     from archive_lattice.settings import Settings
 
-    if out is not None and moved_to:
-        raise typer.BadParameter(
-            "name the archive once: `index ARCHIVE OUT`, or `index OUT --archive ARCHIVE`."
-        )
     if metadata and no_metadata:
         raise typer.BadParameter("give --metadata or --no-metadata, but not both.")
-    source, target = (moved_to, archive) if out is None else (archive, out)
+    source, target = (None, archive) if out is None else (archive, out)
     with progress_bar() as show_progress:
         report = pipeline.index(
-            source,
+            moved_to or source,
             target,
             Settings.load(config) if config else None,
             client=scheduler,

@@ -5,10 +5,13 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib.machinery import ModuleSpec
 from importlib.metadata import PackageNotFoundError, version
+from multiprocessing import resource_tracker
 
 import dask.config
 from dask.system import CPU_COUNT
@@ -84,22 +87,40 @@ def local_client(settings: RunSettings, workers: int | None, files: int) -> Iter
     fitting = max(1, min(CPU_COUNT, MEMORY_LIMIT // BYTES_PER_WORKER))
     count = min(workers or settings.workers or fitting, files)
     memory = settings.worker_memory_gb * 1e9 if settings.worker_memory_gb else MEMORY_LIMIT / count
+    start = partial(
+        LocalCluster,
+        n_workers=count,
+        threads_per_worker=1,
+        memory_limit=int(memory),
+        host=LOOPBACK,
+        dashboard_address=f"{LOOPBACK}:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+        preload=[__name__, *dask.config.get("distributed.worker.preload")],
+    )
     with (
         _caller_shielded(),
         dask.config.set(LOCAL_CONFIG),
-        LocalCluster(
-            n_workers=count,
-            threads_per_worker=1,
-            memory_limit=int(memory),
-            host=LOOPBACK,
-            dashboard_address=f"{LOOPBACK}:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-            preload=[__name__, *dask.config.get("distributed.worker.preload")],
-        ) as cluster,
+        _undisturbed(start) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
         yield client
+
+
+@contextmanager
+def _undisturbed(start: Callable[[], LocalCluster]) -> Iterator[LocalCluster]:
+    """Ctrl-C reaches the whole process group, but is for the coordinator, to save its work and end the rest.
+
+    So a thread that is deaf to it starts and closes the cluster. Every worker inherits that deafness, and
+    neither step is left half done, from which Dask does not recover.
+    """
+    resource_tracker.ensure_running()  # whichever thread starts this has its signals unblocked
+    deafen, stack = partial(signal.pthread_sigmask, signal.SIG_BLOCK, [signal.SIGINT]), ExitStack()
+    with ThreadPoolExecutor(1, initializer=deafen) as keeper:
+        try:
+            yield keeper.submit(lambda: stack.enter_context(start())).result()
+        finally:
+            keeper.submit(stack.close).result()
 
 
 @contextmanager
@@ -122,6 +143,4 @@ def dask_setup(worker: Worker) -> None:
     """Dask calls this in each of our own workers as it starts."""
     import archive_lattice.pipeline.worker  # noqa: F401
 
-    # Ctrl-C reaches the whole process group. It is for the coordinator to save its work and end the workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()  # the collector need not go through every imported module again and again

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -61,7 +62,8 @@ def test_a_file_that_kills_its_worker_fails_alone(
 def run_held_at_last_file(shelf, command, environment, gate):
     shelf.fill("a.png", "b.png", "c.png")
     shelf.put("d.png", image_bytes(3) + MARK + b"wait " + bytes(gate))
-    arguments = [command, "index", shelf.archive, shelf.out, "--workers", "1"]
+    deaf = ["sh", "-c", 'trap "" INT; exec "$@"', "-"]  # as a script leaves a job in the background
+    arguments = [*deaf, command, "index", shelf.archive, shelf.out, "--workers", "1"]
     with subprocess.Popen(arguments, env=environment, stderr=subprocess.PIPE, start_new_session=True) as run:
         try:
             yield run, psutil.Process(await_waiting_worker(gate))
@@ -81,6 +83,16 @@ def test_an_interrupted_run_keeps_its_work(shelf, command, tmp_path, faulty_envi
     report = shelf.index()
     assert report.unchanged >= 2
     assert report.unchanged + report.analysed == 4
+
+
+def test_ctrl_c_while_the_workers_start_is_as_quiet(shelf, command):
+    shelf.fill("a.png")
+    arguments = [command, "index", shelf.archive, shelf.out]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, start_new_session=True) as run:
+        while run.poll() is None and len(psutil.Process(run.pid).children()) < 2:  # a tracker, then a worker
+            time.sleep(0.005)
+        os.killpg(run.pid, signal.SIGINT)
+        assert (run.communicate(timeout=60)[1], run.returncode) == (b"", 130)
 
 
 def test_a_run_listens_on_loopback_and_leaves_nothing_when_killed(
