@@ -12,6 +12,7 @@ import numpy as np
 from archive_lattice.deformed import find_deformation
 from archive_lattice.deformed.flattening import Flattened, flatten, sample, window_map
 from archive_lattice.deformed.mesh import Mesh
+from archive_lattice.design.backdrop import without_backdrop
 from archive_lattice.design.crop import box_around, crop_size
 from archive_lattice.design.description import Design, describe_picture, describe_repeat, describe_stripe
 from archive_lattice.design.layout import layout_of, rectangle_of, stripe_layout
@@ -91,7 +92,8 @@ def describe(
     """
     whole, factor = Box(0, 0, picture.width, picture.height), picture.factor
     cloth = cloth or whole
-    swatch = _swatch_of(picture, cloth)
+    # A two-way repeat tells cloth from backdrop by itself.
+    swatch = _swatch_of(picture, cloth, is_masked=not lattice)
     if lattice:
         design, centre = describe_repeat(swatch, lattice.scaled(1 / factor, 1 / factor), factor)
         size = crop_size(lattice.reduced().basis)
@@ -157,11 +159,13 @@ def _draped_tile(picture: Picture, mesh: Mesh) -> Tile:
     return Tile(pixels, layout_of(mesh.cell, is_draped=True), max(stretch))
 
 
-def _swatch_of(picture: Picture, cloth: Box) -> Swatch:
-    """That part of the working copy."""
+def _swatch_of(picture: Picture, cloth: Box, *, is_masked: bool = False) -> Swatch:
+    """That part of the working copy, with any backdrop masked if asked."""
     height, width = picture.pixels.shape[:2]
     x, y, across, down = cloth.scaled(1 / picture.factor, 1 / picture.factor)
-    return Swatch(picture.pixels[Box(min(x, width - 1), min(y, height - 1), across, down).slices])
+    x, y = min(x, width - 1), min(y, height - 1)
+    box = Box(x, y, min(across, width - x), min(down, height - y))
+    return without_backdrop(picture.pixels, box) if is_masked else Swatch(picture.pixels[box.slices])
 
 
 def _describe_draped(picture: Picture, mesh: Mesh, flattened: Flattened) -> tuple[Box, Design]:

@@ -22,7 +22,6 @@ VIEWS = 15  # places tried along each side
 # Costs of a view beside its mean severity, which a label over a tenth of it makes 0.1.
 OFF_CENTRE = 0.005  # for leaving the middle, where lenses are sharpest and cloth least frayed
 PLAINNESS = 0.2  # for showing the plain cloth beside a border
-FAINT_CONTRAST = 10.0  # grey levels below which one view is no plainer than another
 
 _NEIGHBOURS = {
     1: np.array([[0], [-3], [-2], [-1], [1], [2], [3]]),
@@ -42,8 +41,8 @@ class Blemishes:
 
     severity: np.ndarray
     """From 0 on clean cloth to 1 on a label or off the cloth."""
-    expected: np.ndarray
-    """The grey levels that the cloth would have without them."""
+    detail: np.ndarray
+    """The levels of detail that the cloth would have without them."""
     spacing: np.ndarray
     is_one_way: bool
     """A one-way pattern may be a border, with plain cloth beside it."""
@@ -57,10 +56,8 @@ class Blemishes:
         costs = self._means(self.severity, centres, size)
         costs += OFF_CENTRE * np.hypot(*(centres / self.extent - 0.5).T)
         if self.is_one_way:
-            grey = self.expected.astype(np.float32)
-            variance = self._means(grey**2, centres, size) - self._means(grey, centres, size) ** 2
-            contrast = np.sqrt(np.maximum(variance, 0)) + FAINT_CONTRAST
-            costs += PLAINNESS * (1 - contrast / contrast.max()) ** 2
+            detail = self._means(self.detail, centres, size)
+            costs += PLAINNESS * np.minimum((detail.max() - detail) / BARE_DETAIL, 1) ** 2
         return costs
 
     def views(self, size: np.ndarray) -> np.ndarray:
@@ -95,7 +92,9 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
     expected = median_of(looks, is_seen)
     # A margin, since the map is coarse and the edge of a label is as ugly as its middle.
     severity = cv2.dilate(_severity(looks[0], expected, is_seen[0]), _AROUND)
-    return Blemishes(severity, cv2.transform(expected, _COLOUR), spacing, is_one_way=len(translations) == 1)
+    return Blemishes(
+        severity, expected[..., 3].astype(np.float32), spacing, is_one_way=len(translations) == 1
+    )
 
 
 def _severity(seen: np.ndarray, expected: np.ndarray, on_cloth: np.ndarray) -> np.ndarray:

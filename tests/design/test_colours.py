@@ -1,8 +1,10 @@
+import cv2
 import numpy as np
 import pytest
 
 from archive_lattice import synthetic
 from archive_lattice.design.colours import LIKE_COLOUR, colour_distances, lab_of, rgb_of
+from archive_lattice.lattice.geometry import Box
 
 CREAM, MADDER, INDIGO = "#efe6d0", "#a3282c", "#23305e"
 
@@ -42,3 +44,22 @@ def test_lab_agrees_with_scikit_image():
 def test_like_colours_are_near_and_others_far():
     distances = colour_distances(rgb_of([MADDER])[0], rgb_of([MADDER, "#b83a38", INDIGO, CREAM, "#666666"]))
     assert (distances < LIKE_COLOUR).tolist() == [True, True, False, False, False]
+
+
+@pytest.mark.parametrize("period", [None, (40, 0)])
+def test_the_backdrop_around_a_garment_is_not_among_its_colours(describe, period):
+    cloth = bands((MADDER, 30), (INDIGO, 10))
+    is_cloth = cv2.fillPoly(
+        np.zeros((210, 280), np.uint8), [np.array([(20, 20), (260, 20), (140, 190)])], (1,)
+    )
+    pixels = np.where(is_cloth[..., None], cloth, 245).astype(np.uint8)
+    crop, design = describe(synthetic.noisy(pixels, 1), period=period, cloth=Box(20, 20, 240, 170))
+    inks = rgb_of(colour.hex for colour in design.colours).astype(int)
+    assert inks[:2] == pytest.approx(rgb_of([MADDER, INDIGO]), abs=6) and inks.max() < 200
+    assert period is None or is_cloth[crop.slices].all()
+
+
+def test_the_plain_ground_of_a_sparse_embroidery_is_no_backdrop(describe):
+    pixels = bands((CREAM, 40))
+    cv2.line(pixels, (60, 40), (220, 170), rgb_of([MADDER])[0].tolist(), 9)
+    assert describe(pixels, cloth=Box(55, 35, 170, 140))[1].ground_colour == CREAM

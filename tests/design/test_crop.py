@@ -63,3 +63,10 @@ def test_any_shape_of_image_is_described(describe, shape):
     for crop, design in (describe(pixels, BASIS), describe(pixels, period=(5, 0))):
         assert crop.y + crop.height <= shape[0] and crop.x + crop.width <= shape[1]
         assert design.colours == (("#000000", 1),)
+
+
+def test_the_crop_of_a_dull_stripe_avoids_the_bold_edge_of_its_mount(describe):
+    pixels = synthetic.stripes(400, 240, (30, 0)) // 4
+    pixels[:14] = pixels[-14:] = 235
+    crop, _ = describe(synthetic.noisy(pixels, 2), period=(30, 0))
+    assert 14 <= crop.y <= 226 - crop.height

@@ -100,3 +100,11 @@ def test_a_large_master_is_tiled_at_full_resolution_up_to_the_limit(monkeypatch)
 def test_no_whole_repeat_is_explained(size, basis):
     with pytest.raises(tiling.NoWholeRepeat, match="repeat"):
         tile_of(synthetic.pattern(*size, BASIS), basis)
+
+
+@pytest.mark.parametrize("degrees", [17, 45, 100])
+def test_a_diagonal_stripe_is_found_and_tiled_straight(degrees):
+    pixels = synthetic.stripes(320, 280, synthetic.rotated((37, 0), degrees), seed=degrees)
+    tile = tile_of(pixels, period=analysis.analyse(pixels).period).pixels
+    along, across = sorted(tile.std(axis=axis).mean() for axis in (0, 1))
+    assert tile.shape == (37, 37, 3) and along < 0.05 * across
