@@ -13,6 +13,13 @@ HISTOGRAM_BINS = 28
 MOST_VALUES = 200  # sent for one facet, and that a metadata column may have and still be one
 MOST_METADATA_FACETS = 6
 
+_COLOUR_BITS = {name: 1 << place for place, name in enumerate(COLOURS)}
+_HAS_COLOURS = (f"{bit} * list_contains(_colour, '{name}')::INTEGER" for name, bit in _COLOUR_BITS.items())
+TALLIED_COLUMNS = (
+    f"{' + '.join(_HAS_COLOURS)} AS _colour_bits, nullif(split_part(_folder, '/', 1), _folder) AS _top_folder"
+)
+"""SQL on the filters' fields, for what would be slow to work out at every count."""
+
 
 @dataclass(frozen=True)
 class Facet:
@@ -40,7 +47,7 @@ class ColourFacet(Facet):
         return choices  # a second colour narrows the search
 
     def tally(self, choices: Choices) -> str:
-        counts = (f"'{name}': count_if(list_contains(_colour, '{name}'))" for name in COLOURS)
+        counts = (f"'{name}': count_if(_colour_bits & {bit} > 0)" for name, bit in _COLOUR_BITS.items())
         return f"MAP {{{', '.join(counts)}}}"
 
 
@@ -52,7 +59,9 @@ class FolderFacet(Facet):
 
     def tally(self, choices: Choices) -> str:
         chosen = (choices.get(self.key) or [""])[0].removeprefix("./").strip("/")
-        parent = f"nfc_normalize({literal(chosen and f'{chosen}/')})"
+        if not chosen:
+            return "histogram(_top_folder)"
+        parent = f"nfc_normalize({literal(f'{chosen}/')})"
         rest = f"substr(_folder, length({parent}) + 1)"
         return f"histogram({parent} || split_part({rest}, '/', 1)) FILTER (contains({rest}, '/'))"
 
@@ -76,8 +85,15 @@ class Histogram(Facet):
         return {name: values for name, values in choices.items() if not name.endswith(self.key)}
 
     def tally(self, choices: Choices) -> str:
-        bins = " + ".join(f"(bic_ratio >= {edge}::DOUBLE)::INTEGER" for edge in self.edges[1:-1])
-        return f"histogram({bins or 'NULL::INTEGER'})"
+        # DuckDB's bins hold their upper edge, and ours their lower, so it is given the negatives.
+        return f"histogram(-bic_ratio, {self._bounds()[:0:-1]}::DOUBLE[])"
+
+    def ranked(self, tally: dict[Any, int] | None) -> list[tuple[Any, int]]:
+        bounds = self._bounds()
+        return super().ranked({bounds.index(bound): count for bound, count in (tally or {}).items() if count})
+
+    def _bounds(self) -> list[float]:
+        return [math.inf, *(-edge for edge in self.edges[1:-1])]
 
 
 def facets_of(connection: DuckDBPyConnection, columns: Columns, edges: list[float]) -> list[Facet]:

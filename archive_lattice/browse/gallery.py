@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from archive_lattice.browse.facets import Facet, facets_of, histogram_edges
+from archive_lattice.browse.facets import TALLIED_COLUMNS, Facet, facets_of, histogram_edges
 from archive_lattice.catalogue.database import Database, consult, listed
 from archive_lattice.catalogue.filters import (
     CENTIMETRES_IN,
@@ -22,7 +22,7 @@ from archive_lattice.catalogue.reader import BULKY_COLUMNS
 from archive_lattice.catalogue.sql import identifier, joined, literal
 from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
 
-PAGE_ROWS = 60
+PAGE_ROWS = 36  # a screenful and a half: the pictures of more would hold up those in view
 CARD_COLUMNS = [
     *("path", "status", "kind", "review", "corrected", "bic_ratio", "confidence", "ground_colour"),
     *("repeat_layout", "repeat_width_px", "repeat_height_px", "repeat_width_cm", "repeat_height_cm"),
@@ -47,6 +47,7 @@ class Gallery:
     def __init__(self, layout: Layout, *, only: Choices | None = None, metadata: Sequence[str] | None = None):
         """Of every row and all the metadata, unless `only` and `metadata` choose."""
         self.layout = layout
+        self._places: dict[str, tuple[str, str]] = {}  # of the cards sent, whose pictures are asked for next
 
         def load(database: Database) -> Database:
             known = database.columns
@@ -55,7 +56,7 @@ class Gallery:
             types = {name: type for name, type in known.types.items() if name not in hidden}
             self.columns = Columns(types, [name for name in shown if name in known.metadata])
             chosen = "true" if only is None else passing(only, known)
-            database.connection.execute(f"CREATE TABLE gallery AS {self._selection()} WHERE {chosen}")
+            database.connection.execute(f"CREATE TABLE gallery AS {self._selection(chosen)}")
             return database
 
         database = consult(layout, load)
@@ -73,7 +74,7 @@ class Gallery:
 
         def read(database: Database) -> Any:
             self.pending = database.pending
-            return database.connection.sql(f"{self._selection()} WHERE {condition}").to_arrow_table()
+            return database.connection.sql(self._selection(condition)).to_arrow_table()
 
         with self.connection.cursor() as cursor:
             cursor.register("fresh", consult(self.layout, read, parts))
@@ -107,7 +108,10 @@ class Gallery:
         where, order = self._shown(choices), ordering([sort], self.columns)
         (count,) = self.rows(f"SELECT count(*) AS total FROM gallery WHERE {where}")
         page = f"FROM gallery WHERE {where} ORDER BY {order} LIMIT {int(limit)} OFFSET {int(offset)}"
-        return {**count, "cards": self.rows(f"SELECT {self.card} FROM ({page}) ORDER BY {order}")}
+        cards = self.rows(f"SELECT {self.card}, image_hash, _part FROM ({page}) ORDER BY {order}")
+        for card in cards:
+            self._places[card["path"]] = card.pop("_part"), card.pop("image_hash")
+        return {**count, "cards": cards}
 
     def counts(self, choices: Choices) -> dict[str, list[tuple[Any, int]]]:
         """For each facet, its values and how many images each would show, most first."""
@@ -136,6 +140,11 @@ class Gallery:
             raise LookupError(f"{path} is not among the catalogue's images.")
         return rows[0]
 
+    def place(self, path: str) -> tuple[Path, str]:
+        """An image's part, and its `image_hash`."""
+        part, image_hash = self._places.get(path) or self.find(path, "_part, image_hash").values()
+        return Path(part), image_hash
+
     def rows(self, sql: str) -> list[Row]:
         with self.connection.cursor() as cursor:
             names = [column[0] for column in cursor.execute(sql).description]
@@ -152,10 +161,11 @@ class Gallery:
         """The SQL for an image's metadata, in the order of `columns.metadata`."""
         return f"[{listed(self.columns.metadata)}] AS record"
 
-    def _selection(self) -> str:
+    def _selection(self, condition: str) -> str:
         fields = (f"{field} AS _{f.name}" for f in FILTERS if (field := f.field(self.columns)))
         derived = ", ".join([*fields, f"{CELLS_OF_ROW} AS _cells"])
-        return f"SELECT {listed(self.columns.types)}, _part, {derived} FROM located"
+        rows = f"SELECT {listed(self.columns.types)}, _part, {derived} FROM located WHERE {condition}"
+        return f"SELECT *, {TALLIED_COLUMNS} FROM ({rows})"
 
     def _shown(self, choices: Choices) -> str:
         stored = self.stored | {"colour_cells": "_cells"}

@@ -4,7 +4,6 @@ import io
 import threading
 import time
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -94,7 +93,9 @@ class Service:
         return self._matches(specimen, "design")
 
     def stored_picture(self, path: str, column: Literal["thumbnail", "preview"]) -> bytes:
-        return self._row(path, [column])[column]["bytes"]
+        _, image_hash = self.gallery.place(path)
+        read = self._row if image_hash in self.gallery.pending else self._stored
+        return read(path, [column])[column]["bytes"]
 
     def large_picture(self, path: str, region: Box | None) -> bytes:
         from archive_lattice.images import jpeg
@@ -171,7 +172,7 @@ class Service:
     def _stored(self, path: str, columns: list[str] | None = None) -> Row:
         """The row as it is in its part, which a run may have replaced or removed."""
         for _ in range(2):
-            part = Path(self.gallery.find(path, "_part")["_part"])
+            part, _ = self.gallery.place(path)
             if row := stored_row(part, path, columns):
                 return row
             self.refresh(at_once=True)

@@ -7,7 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from archive_lattice.browse.export import export
-from archive_lattice.browse.gallery import Gallery
+from archive_lattice.browse.gallery import PAGE_ROWS, Gallery
 from tests.sampler import BLUE_ROSE, CHECK, ROSE, SCRIPT, handmade, rose
 
 expect.set_options(timeout=30_000)  # on a busy machine; a test that passes does not wait
@@ -146,7 +146,7 @@ def test_the_grid_grows_as_it_is_scrolled_and_folders_open_one_by_one(page, samp
     row = sampler.stored(CHECK)
     rows = [row | {"path": f"room/box {number // 100}/{number:03}"} for number in range(130)]
     page.goto(serve(handmade(tmp_path, rows)).url)
-    for shown in 60, 120:
+    for shown in range(PAGE_ROWS, 130, PAGE_ROWS):
         expect(page.locator("#grid li")).to_have_count(shown)
         page.locator("#more").scroll_into_view_if_needed()
     expect(page.locator("#grid strong")).to_have_text([f"{number:03}" for number in range(130)])

@@ -13,7 +13,7 @@ from PIL import Image
 from archive_lattice import synthetic
 from archive_lattice.browse.server import Server
 from archive_lattice.errors import ArchiveLatticeError
-from tests.sampler import CHECK, PAINTING, ROSE, rose
+from tests.sampler import CHECK, PAINTING, ROSE, handmade, rose
 
 
 def ask(server, route, body=None, headers=None, **parameters):
@@ -109,3 +109,12 @@ def test_the_command_prints_its_address_and_stops_on_ctrl_c(command, sampler):
             assert process.wait(30) == 130
         finally:
             process.kill()
+
+
+def test_a_bin_holds_its_lower_edge_and_the_end_bins_are_open(serve, tmp_path):
+    ratios = [0.2, 1.0, 40.0, None, *[0.9, 1.2] * 100]
+    rows = [{"path": str(n), "kind": "regular", "bic_ratio": ratio} for n, ratio in enumerate(ratios)]
+    server = serve(handmade(tmp_path, rows))
+    edges = ask(server, "api/about")[1]["edges"]
+    bins = dict(ask(server, "api/counts")[1]["bic_ratio"])
+    assert bins == {0: 101, edges.index(1): 1, len(edges) - 2: 101}

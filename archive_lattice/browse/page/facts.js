@@ -3,6 +3,13 @@
 
 const facts = (() => {
   const SAME_DESIGN = 0.35; // a distance under which two images nearly always show one design
+  const NARROW_RATIO = 0.005; // from 1; an image with no trace of a repeat is three times as far
+  // Confidence ranks images and is no probability. About a tenth of them fall under 0.8.
+  const CERTAINTIES = [
+    [0.8, "well ahead of any other answer"],
+    [0.5, "less sure than most, so worth a look"],
+    [0, "a close call"],
+  ];
   let likeness = "design";
   let tileAddress;
 
@@ -38,22 +45,19 @@ const facts = (() => {
     return `${words.value(name)}, the same as a ${words.value(other).toLowerCase()} of ${size}`;
   }
 
-  function evidence(ratio) {
+  /** The ratio is the model's, whatever a curator has decided since. */
+  function evidence({ bic_ratio: ratio, kind, model_kind: modelKind }) {
     if (ratio == null) return null;
-    const meaning =
-      ratio > 1 ? "a two-way repeat explains the image best" : "a two-way repeat does not explain the image";
-    return `${ratio.toFixed(3)}: ${meaning}`;
+    const rival = (modelKind ?? kind) === "one_way" ? "a stripe or border" : "no repeat";
+    const best = ratio > 1 ? "a two-way repeat" : rival;
+    const margin = Math.abs(ratio - 1) < NARROW_RATIO ? ", but only just" : "";
+    return `${ratio.toFixed(3)}: the best explanation is ${best}${margin}`;
   }
 
   function certainty(confidence) {
     if (confidence == null) return null;
-    const meaning =
-      confidence < 0.4
-        ? "a close call"
-        : confidence < 0.75
-          ? "fairly sure"
-          : "well ahead of any other answer";
-    return `${words.percent(confidence)}: ${meaning}`;
+    const [, meaning] = CERTAINTIES.find(([least]) => confidence >= least);
+    return `${confidence.toFixed(2)}: ${meaning}`;
   }
 
   function repeatSection(image) {
@@ -88,12 +92,12 @@ const facts = (() => {
             `${words.number(skew, 1)}° ${image.skew_degrees > 0 ? "clockwise" : "anticlockwise"}`,
         ],
         ["Traced", image.mesh_coverage && `${words.percent(image.mesh_coverage)} of the image`],
-        ["BIC ratio", evidence(image.bic_ratio)],
-        ["Confidence", certainty(image.confidence)],
         [
           "The model said",
           image.corrected && [words.value(image.model_kind), modelVectors].filter(Boolean).join(": "),
         ],
+        [image.corrected ? "Its BIC ratio" : "BIC ratio", evidence(image)],
+        [image.corrected ? "Its confidence" : "Confidence", certainty(image.confidence)],
       ]),
     );
   }

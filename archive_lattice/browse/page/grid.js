@@ -46,7 +46,7 @@ const grid = (() => {
   function cardOf(image) {
     const hasConfidence = state.sort() === "confidence" && image.confidence != null;
     return hasConfidence
-      ? card(image, `${words.percent(image.confidence)} sure · ${words.summary(image)}`)
+      ? card(image, `Confidence ${image.confidence.toFixed(2)}`)
       : card(image);
   }
 

@@ -45,8 +45,9 @@ function histogram(counts) {
     );
   }
 
+  const axis = [edges[0]?.toFixed(2), "Repeats are above 1", edges.at(-1)?.toFixed(2)];
   return [
     el("div", { class: "histogram", "aria-hidden": "true", onpointerdown: brush }, bars),
-    el("p", { class: "axis" }, el("span", null, "No repeat: under 1"), el("span", null, "Clearer →")),
+    el("p", { class: "axis" }, axis.map((text) => el("span", null, text))),
   ];
 }
