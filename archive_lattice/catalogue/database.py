@@ -136,7 +136,7 @@ def explained(error: Exception, columns: Columns | None) -> Exception:
         return CatalogueError(f"{cause.rstrip('.')}. If that file is damaged, `index --verify` rebuilds it.")
     if columns is None or not isinstance(error, _MISTAKES):
         return CatalogueError(f"The query failed: {cause}")
-    if found := re.match(r'Referenced column "(.+?)" (was )?not found', message):
+    if found := re.search(r'(?:^Referenced column|does not have a column named) "(.+?)"', cause):
         mistake = unknown("column", found[1], columns.types)
         is_value = any(found[1] in filter.options for filter in FILTERS if isinstance(filter, OneOf))
         if "Did you mean" in str(mistake) and not is_value:

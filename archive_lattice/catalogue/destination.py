@@ -40,16 +40,17 @@ class Destination:
     def __init__(self, folder: Path, layout: Layout, purpose: str) -> None:
         self.folder = folder.expanduser().resolve()
         self._manifest = self.folder / f".archive-lattice-{purpose}.json"
-        memory = layout.recall()
-        archive = Archive(memory.archive).folder if memory else None
         own = layout.catalogue, layout.migrated, layout.pixels, layout.corrections, layout.staging
         self._forbidden = {place.resolve(): "the catalogue" for place in own}
-        if archive:
-            self._forbidden[archive.resolve()] = "the archive"
+        for memory in layout.recall(), Layout(layout.root).recall():  # they differ if the archive has moved
+            if memory and (archive := Archive(memory.archive).folder):
+                self._forbidden[archive.resolve()] = "the archive"
         if owner := self._owner_of(self.folder):
             raise UsageError(
                 f"{folder} is inside {owner}, where nothing may be added. Choose another folder."
             )
+        if self.folder.is_file():
+            raise UsageError(f"{folder} is a file. Choose a folder.")
         try:
             self._files = msgspec.json.decode(self._manifest.read_bytes(), type=_Manifest).files
         except (FileNotFoundError, msgspec.DecodeError):

@@ -38,7 +38,7 @@ class Columns:
 
     def resolve(self, name: str) -> str:
         """The column that a user means, who may spell it as the spreadsheet's heading."""
-        for spelling in name, column_name(name):
+        for spelling in name, f"record_{column_name(name)}", column_name(name):
             if spelling in self.types:
                 return spelling
         raise unknown("column", name, self.types)

@@ -3,16 +3,19 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
 import pyarrow as pa
 
+from archive_lattice.catalogue.archive import Archive
 from archive_lattice.catalogue.corrections import Corrections, overlaid
 from archive_lattice.catalogue.database import Database, consult, listed
 from archive_lattice.catalogue.filters import choices_of, ordering, passing
-from archive_lattice.catalogue.layout import CatalogueError, Layout
-from archive_lattice.catalogue.parts import Row, open_part, read_part
+from archive_lattice.catalogue.layout import CatalogueError, Layout, Memory
+from archive_lattice.catalogue.parts import DamagedPart, Row, open_part, read_part
 from archive_lattice.catalogue.schema import SCHEMA, conform
 from archive_lattice.catalogue.similar import By, Neighbours
 from archive_lattice.catalogue.sql import QueryError, literal
@@ -24,12 +27,28 @@ if TYPE_CHECKING:
 BULKY_COLUMNS = ("thumbnail", "preview", "signature", "mesh")
 
 
+class _MovedLayout(Layout):
+    """An OUT whose archive is no longer where it remembers. Only `index` makes that last."""
+
+    def __init__(self, out: str | os.PathLike[str], archive: Archive) -> None:
+        super().__init__(out)
+        self._archive = archive
+
+    def recall(self) -> Memory | None:
+        memory = super().recall()
+        return memory and msgspec.structs.replace(memory, archive=self._archive.location)
+
+
 class Catalogue:
     """The catalogue in a folder that `index` has written. Every call reads it as it then stands."""
 
-    def __init__(self, out: str | os.PathLike[str]) -> None:
-        self.layout = Layout(out)
+    def __init__(self, out: str | os.PathLike[str], *, archive: str | os.PathLike[str] | None = None) -> None:
+        """`archive` is where the masters now are, if they have moved since the last run."""
+        self.layout = Layout(out) if archive is None else _MovedLayout(out, Archive.at(archive))
         self.layout.require_catalogue()
+        # DuckDB would read a newer release's parts without a word. They share one schema, so one tells.
+        with suppress(FileNotFoundError, DamagedPart), open_part(self.layout.parts()[0]):
+            pass
 
     @property
     def settings(self) -> Settings:

@@ -11,7 +11,7 @@ from archive_lattice.catalogue.archive import Archive
 from archive_lattice.catalogue.corrections import VECTOR_COLUMNS
 from archive_lattice.catalogue.database import Database, consult, listed
 from archive_lattice.catalogue.layout import CatalogueError, Layout
-from archive_lattice.catalogue.paths import escape_path
+from archive_lattice.catalogue.paths import as_typed, escape_path
 from archive_lattice.catalogue.sql import QueryError, unknown
 from archive_lattice.design.distances import SIGNATURE_BYTES, geometry_distances, signature_distances
 from archive_lattice.lattice.geometry import Lattice
@@ -64,6 +64,9 @@ class Neighbours:
             if name and name in self.paths:
                 return self.catalogued(name)
         if not Path(path).is_file():
+            typed = as_typed(path).removeprefix("./")
+            if name := next((name for name in self.paths if as_typed(name) == typed), None):
+                return self.catalogued(name)
             raise CatalogueError(f"{path} is neither a path in the catalogue nor a file.")
         from archive_lattice.images.errors import UnreadableImage
 

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import typer
 
 from archive_lattice.catalogue.filters import Choices
-from archive_lattice.cli.filtering import Out, split_names, with_filters
+from archive_lattice.cli.filtering import MovedArchive, Out, split_names, with_filters
 from archive_lattice.errors import UsageError
 
 if TYPE_CHECKING:
@@ -37,22 +37,24 @@ def browse(
         int | None,
         typer.Option(min=16, max=4096, metavar="PX", help="Also export each whole image this large."),
     ] = None,
+    archive: MovedArchive = None,
     choices: Choices,
 ) -> None:
     """Look through the catalogue in a browser and review its answers, or export it as a static site."""
     from archive_lattice.catalogue.reader import Catalogue
 
+    if export is None and (columns or image_size):
+        raise UsageError("--columns and --image-size go with --export.")
+    catalogue = Catalogue(out, archive=archive)
     if export is not None:
         from archive_lattice.browse.export import export as write_site
 
         report = write_site(
-            Catalogue(out), export, choices=choices, metadata=split_names(columns), image_size=image_size
+            catalogue, export, choices=choices, metadata=split_names(columns), image_size=image_size
         )
         _summarise(report, export)
-    elif columns or image_size:
-        raise UsageError("--columns and --image-size go with --export.")
     else:
-        _serve(Catalogue(out), port, choices, open_browser=open_browser and sys.stdout.isatty())
+        _serve(catalogue, port, choices, open_browser=open_browser and sys.stdout.isatty())
 
 
 def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_browser: bool) -> None:

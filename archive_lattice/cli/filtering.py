@@ -26,6 +26,9 @@ class Format(StrEnum):
 
 
 Out = Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `index` wrote.")]
+MovedArchive = Annotated[
+    str | None, typer.Option(metavar="FOLDER", help="Where the archive is, if it has moved since `index`.")
+]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
 _IncludeMissing = Annotated[
     bool,

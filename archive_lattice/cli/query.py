@@ -39,6 +39,8 @@ def query(
 
     catalogue, is_table = Catalogue(out), format is Format.table
     if sql is not None:
+        if not sql.strip():
+            raise UsageError("The SQL is empty. Leave it out to use the filters alone.")
         if columns or sort:
             raise UsageError("With SQL, choose the columns in SELECT and the order in ORDER BY.")
         unasked = [name for name in BULKY_COLUMNS if not re.search(rf"\b{name}\b", sql, re.IGNORECASE)]

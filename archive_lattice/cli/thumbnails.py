@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from archive_lattice.catalogue.filters import Choices
-from archive_lattice.cli.filtering import Out, with_filters
+from archive_lattice.cli.filtering import MovedArchive, Out, with_filters
 
 
 @with_filters
@@ -20,6 +20,7 @@ def thumbnails(
             min=1, max=65_000, metavar="PX", help="The longer side; by default as in the catalogue."
         ),
     ] = None,
+    archive: MovedArchive = None,
     choices: Choices,
 ) -> None:
     """Write each image's thumbnail as a JPEG file, in folders like the archive's."""
@@ -34,7 +35,7 @@ def thumbnails(
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Thumbnails", total=None)
         report = write_thumbnails(
-            Catalogue(out),
+            Catalogue(out, archive=archive),
             destination,
             choices,
             size=size,

@@ -7,6 +7,7 @@ from archive_lattice import Catalogue
 from archive_lattice.catalogue.database import consult
 from archive_lattice.catalogue.layout import CatalogueError
 from archive_lattice.catalogue.parts import as_table, write_catalogue
+from archive_lattice.catalogue.schema import VERSION_KEY
 from archive_lattice.catalogue.sql import QueryError
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.settings import StoreSettings
@@ -30,6 +31,7 @@ def test_sql_alone_sees_missing_files_in_a_folder_of_any_name(tmp_path):
     [
         ("SELECT knd FROM images", "^There is no column 'knd'. Did you mean kind\\?$"),
         ('FROM images WHERE kind = "regular"', "single quotes"),
+        ("SELECT i.knd FROM images i", "Did you mean kind"),
         ("FROM pictures", "The table is called images"),
         ("SELEC 1", 'syntax error at or near "SELEC"'),
     ],
@@ -83,3 +85,10 @@ def test_pixels_come_from_the_store_without_the_master(scratch):
     scratch.index(msgspec.structs.replace(SETTINGS, store=StoreSettings(keep="all")))
     (scratch.archive / "new.png").unlink()
     np.testing.assert_array_equal(scratch.catalogue.pixels("new.png").compute(), rose("plum"))
+
+
+def test_a_newer_releases_part_is_refused(tmp_path):
+    (part,) = handmade(tmp_path, [{"path": "a"}]).layout.parts()
+    pq.write_table(pq.read_table(part).replace_schema_metadata({VERSION_KEY: "99"}), part)
+    with pytest.raises(CatalogueError, match="Upgrade"):
+        Catalogue(tmp_path)

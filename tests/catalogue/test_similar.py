@@ -43,3 +43,9 @@ def test_missing_files_are_not_among_the_answers(sampler, tmp_path):
 def test_what_cannot_be_compared_is_explained(sampler, path, by, message):
     with pytest.raises(CatalogueError, match=message):
         sampler.catalogue.similar(path, by=by)
+
+
+@pytest.mark.parametrize("typed", ["./soie/\u00e9t\u00e9.png", "soie\\\u00e9t\u00e9.png"])
+def test_a_path_is_found_as_people_type_it(sampler, tmp_path, typed):
+    rows = [sampler.stored(ROSE) | {"path": "soie/e\u0301te\u0301.png"}, sampler.stored(BLUE_ROSE)]
+    assert paths(handmade(tmp_path, rows).similar(typed)) == [BLUE_ROSE]

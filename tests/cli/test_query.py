@@ -6,6 +6,7 @@ import sys
 from typer.testing import CliRunner
 
 from archive_lattice.cli import app
+from archive_lattice.errors import UsageError
 from tests.sampler import BLUE_ROSE, PAINTING, ROSE, handmade
 
 
@@ -68,3 +69,25 @@ def test_thumbnails_exit_with_3_if_one_was_not_written(sampler, tmp_path):
     (tmp_path / f"{PAINTING}.jpg").write_text("mine")
     result = run("thumbnails", sampler.out, tmp_path)
     assert (result.exit_code, result.stdout) == (3, "5 written, 0 unchanged, 1 failed\n")
+
+
+def test_empty_sql_and_a_file_for_a_folder_are_wrong_usage(sampler):
+    assert isinstance(run("query", sampler.out, " ").exception, UsageError)
+    assert isinstance(run("thumbnails", sampler.out, sampler.root / "records.csv").exception, UsageError)
+
+
+def test_a_moved_archive_is_read_and_protected_in_its_new_place(scratch, tmp_path):
+    moved = scratch.archive.rename(tmp_path / "moved")
+    thumbnails = "thumbnails", scratch.out, tmp_path / "large", "--size", 200
+    assert run(*thumbnails).exit_code == 3
+    assert run(*thumbnails, "--archive", moved).exit_code == 0
+    export = "browse", scratch.out, "--image-size", 200, "--archive", moved, "--export"
+    assert run(*export, tmp_path / "site").exit_code == 0
+    for place in moved, scratch.archive:
+        assert "inside the archive" in str(run(*export, place / "site").exception)
+
+
+def test_a_heading_that_collides_with_one_of_ours_still_names_the_record(tmp_path):
+    handmade(tmp_path, [{"path": "a", "kind": "regular"}], [{"path": "a", "record_kind": "Silk"}])
+    found = rows("query", tmp_path, "--where", "Kind=silk", "--columns", "kind,Kind")
+    assert found == [{"kind": "regular", "record_kind": "Silk"}]
