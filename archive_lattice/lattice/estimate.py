@@ -23,7 +23,7 @@ def estimate(pixels: np.ndarray, *, mask: np.ndarray | None = None, hints: Seque
 
     `mask` is true on the cloth, which is otherwise found. `hints` are further lattices to weigh.
     """
-    cloth, view = view_of_cloth(pixels, mask)
+    cloth, mask, view = view_of_cloth(pixels, mask)
     return _verdict(look_closer(search(view, hints), pixels, cloth, mask, hints), cloth, hints)
 
 

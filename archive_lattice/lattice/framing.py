@@ -13,6 +13,7 @@ from archive_lattice.lattice.model import Model
 from archive_lattice.lattice.search import Findings, search
 from archive_lattice.lattice.view import SIDE, View, reduced
 
+FILLS_ITS_BOX = 0.99  # a mask costs time, and so little mount does no harm
 NEARLY_FULL_SIZE = 0.8  # a view at this scale has little to gain from a closer one
 SMALL_CELL = 15  # pixels of a view; a cell under this side, or half as thin, is too coarsely drawn to judge
 PLAUSIBLE = 0.6  # of the winner's saving: a lattice that may yet win when seen more closely
@@ -23,16 +24,20 @@ CLOSEST_SHARE = 1 / 5  # of the side, for a look at that: a repeat of a hundredt
 CLEAR_STRIPES = 0.1  # nats a sample; up close, plain stripes show nothing but their weave
 
 
-def view_of_cloth(pixels: np.ndarray, mask: np.ndarray | None) -> tuple[Box, View]:
-    """The cloth's box, which bounds `mask` or else is found, and the view of it."""
+def view_of_cloth(pixels: np.ndarray, mask: np.ndarray | None) -> tuple[Box, np.ndarray | None, View]:
+    """The cloth's box, its mask if it does not fill that box, and the view of it. Finds them if not given."""
     cloth = Box(0, 0, pixels.shape[1], pixels.shape[0])
-    if mask is not None and mask.any():
-        cloth = Box(*cv2.boundingRect(mask.astype(np.uint8)))
-    small = reduced(pixels, cloth)
-    if mask is None and (box := find_cloth(small)):
-        cloth = box.scaled(cloth.width / small.shape[1], cloth.height / small.shape[0])
+    if mask is None:
         small = reduced(pixels, cloth)
-    return cloth, View.of(small, cloth, mask)
+        if (found := find_cloth(small)) is None:
+            return cloth, None, View.of(small, cloth)
+        mask = cv2.resize(found, cloth[2:], interpolation=cv2.INTER_NEAREST_EXACT)
+    mask = mask.astype(np.uint8, copy=False)
+    if mask.any():
+        cloth = Box(*cv2.boundingRect(mask))
+    if cv2.countNonZero(mask) > FILLS_ITS_BOX * cloth.width * cloth.height:
+        mask = None
+    return cloth, mask, View.of(reduced(pixels, cloth), cloth, mask)
 
 
 def look_closer(

@@ -8,14 +8,13 @@ import numpy as np
 
 from archive_lattice.lattice.proposals import LEAST_OVERLAP
 from archive_lattice.lattice.sliding import Tracker
-from archive_lattice.lattice.view import View, middle, overlap
+from archive_lattice.lattice.trust import gradient_moments, line_weights, outlier_weights
+from archive_lattice.lattice.view import View, overlap
 
 BANDS = 4  # octaves, from the pixel up
 BLOCK = 2 ** (BANDS - 1)  # pixels a side of the squares in which outliers are judged
 SMOOTHING = 0.6  # sigma; without it a shift by half a pixel matches worse than a shift by a whole one
 SAME_VECTOR = 0.04  # of their length, plus a pixel: vectors so close slide to the same place
-OUTLIER_SIGMA = 2  # blocks; stains are this broad, and the small emblems that tell repeats apart are not
-PLAIN_GROUND = 0.1  # of the mean energy; with less, a misfit is only noise
 ALIKE = 0.5  # the correlation above which a translation holds in a block
 
 _WARP = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
@@ -48,7 +47,8 @@ class Matcher:
         self.matches: list[Match] = []
         self._known: list[tuple[complex, Match]] = []
         self._detail = cv2.GaussianBlur(view.detail, (3, 3), SMOOTHING)
-        self._tracker = Tracker(view.detail[..., 0])
+        strongest = view.detail[..., 0].copy()
+        self._tracker, self._moments = Tracker(strongest), gradient_moments(strongest, BLOCK)
 
     def match(self, vector: np.ndarray, *, axis: np.ndarray | None = None) -> Match | None:
         """`measure`, and keep the result among `matches`."""
@@ -62,7 +62,10 @@ class Matcher:
         return match
 
     def measure(self, vector: np.ndarray, *, axis: np.ndarray | None = None) -> Match | None:
-        """None if the translation leaves too little overlap to judge. Patches slide only along `axis`."""
+        """None if the translation leaves too little overlap to judge.
+
+        On stripes, `axis` is the direction across them: patches slide only that way, and lines count.
+        """
         share = float(overlap(vector, self.view.size))
         room = np.array(self.view.size) - np.ceil(abs(vector)).astype(int)
         extent = (room - 2) // BLOCK * BLOCK
@@ -78,7 +81,11 @@ class Matcher:
         local_residual, local_energy = (
             cv2.GaussianBlur(blocks.sum(axis=0) @ _ONES, (0, 0), 1) for blocks in (residuals, energies)
         )
-        trust = _trust(local_residual, local_energy, cloth)
+        trust = outlier_weights(local_residual, local_energy, cloth > 0.5)
+        if axis is None:
+            left, top = (corner + BLOCK // 2) // BLOCK
+            trust *= line_weights(self._moments[top : top + len(cloth), left : left + cloth.shape[1]], vector)
+        trust = trust.ravel() / (trust.ravel() @ cloth.ravel() + 1e-9)
         if self.view.mask is not None:
             share *= float(cloth.mean()) * math.prod(self.view.size) / self.view.area
         return Match(
@@ -105,17 +112,6 @@ class Matcher:
             here, there = here * weight, there * weight
             cloth = cv2.resize(shared, cloth.shape[::-1], interpolation=cv2.INTER_AREA)
         return cv2.add(here, there), cv2.subtract(here, there), cloth
-
-
-def _trust(residual: np.ndarray, energy: np.ndarray, cloth: np.ndarray) -> np.ndarray:
-    """Weights of the blocks, summing to 1 over the cloth: around a stain or a label they count for little."""
-    residual, energy = (
-        cv2.GaussianBlur(blocks, (0, 0), OUTLIER_SIGMA, borderType=cv2.BORDER_REFLECT)
-        for blocks in (residual, energy)
-    )
-    misfit = residual / (energy + PLAIN_GROUND * energy.mean() + 1e-9)
-    weights = 1 / (1 + 2 * misfit.ravel() / (middle(misfit[cloth > 0.5]) + 1e-6)) ** 2
-    return weights / (weights @ cloth.ravel() + 1e-9)
 
 
 def _band_energies(planes: np.ndarray) -> np.ndarray:

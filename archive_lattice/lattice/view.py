@@ -14,6 +14,7 @@ SIDE = 256  # a view has about SIDE² pixels, whatever its shape: sixty repeats 
 SHADING_SIGMA = 11  # pixels of the view; anything broader is lighting, not design
 CONTRAST_SIGMA = 20  # broad enough that a motif and the plain ground beside it share one contrast
 QUIET_GROUND = 0.3  # of the typical energy, added everywhere so that plain ground stays plain
+EMPTY = 0.02  # of the mean energy: what lies beyond a mask
 LOUD = 3  # times the typical energy; beyond it lies a stain or a label, which is turned down further
 SENSOR_NOISE = 1.0  # grey levels squared; fainter detail is never amplified
 COLOUR_BOOST = 0.25  # lesser colour axes are raised by this power of their shortfall; 0.5 would equalise them
@@ -96,7 +97,7 @@ def even_contrast(planes: np.ndarray, sigma: float, *, noise: float) -> np.ndarr
     energy = _blur(planes * planes, sigma)
     energy = energy.reshape(*energy.shape[:2], channels) @ np.ones((channels, channels), np.float32)
     # Mostly the median, which stains do not raise; some of the mean, which sparse motifs keep above zero.
-    typical = 0.8 * middle(energy) + 0.2 * float(energy.mean()) + noise
+    typical = 0.8 * middle(energy[energy > EMPTY * energy.mean()]) + 0.2 * float(energy.mean()) + noise
     gain = 1 / np.sqrt((energy + (QUIET_GROUND * typical + noise)) * (1 + (energy / (LOUD * typical)) ** 2))
     return planes * cv2.resize(gain, (width, height)).reshape(planes.shape)
 

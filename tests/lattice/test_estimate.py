@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from archive_lattice import synthetic
 from archive_lattice.lattice.estimate import estimate
@@ -81,6 +82,18 @@ def test_a_mount_is_left_out_of_the_cloth():
     assert assert_finds(noisy(pixels), half_drop(56, 80)).cloth == pytest.approx(box, abs=8)
 
 
+def askew(pixels, degrees, ground):
+    return np.asarray(Image.fromarray(pixels).rotate(-degrees, Image.BILINEAR, expand=True, fillcolor=ground))
+
+
+@pytest.mark.parametrize("degrees", [12, 30, 45])
+@pytest.mark.parametrize("on_a_board", [False, True])
+def test_the_edges_of_a_cloth_laid_askew_do_not_double_its_cell(degrees, on_a_board):
+    faint = pattern(480, 440, half_drop(64, 90), seed=degrees) // 4 + 150
+    pixels = askew(synthetic.mounted(faint)[0] if on_a_board else faint, degrees, "black")
+    assert_finds(noisy(pixels, 2), rotated(half_drop(64, 90), degrees))
+
+
 def test_motifs_on_a_plain_ground_are_not_taken_for_a_mounted_cloth():
     assert estimate(pattern(400, 380, straight(190, 180), seed=3)).cloth == (0, 0, 400, 380)
 
@@ -134,6 +147,7 @@ NO_REPEAT = {
     "framed painting": lambda: np.pad(
         synthetic.painting(420, 330) // 6, ((30, 30), (30, 30), (0, 0)), constant_values=230
     ),
+    "askew on a rough table": lambda: noisy(askew(synthetic.painting() // 8 + 40, 12, "white"), 20),
     "embroidery": synthetic.scattered,
     "mounted embroidery": lambda: synthetic.mounted(synthetic.scattered())[0],
 }
