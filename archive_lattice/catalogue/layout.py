@@ -20,7 +20,7 @@ class CatalogueError(ArchiveLatticeError):
 
 
 class Memory(msgspec.Struct, frozen=True, kw_only=True):
-    """What the user last gave `index`. Of the settings, only those that differ from the defaults are kept."""
+    """What the user last gave `index`. Settings that they left out follow the defaults of the day."""
 
     format_version: int = FORMAT_VERSION
     archive: str

@@ -10,18 +10,12 @@ from archive_lattice.images.reading import read_picture
 from archive_lattice.images.store import DamagedEntry, PixelStore
 
 
-def open_picture(
-    layout: Layout, path: str, sha256: str | None = None, *, archive: str | None = None
-) -> Picture:
-    """A catalogued image: its working copy if the store holds one for `sha256`, and otherwise the master.
-
-    `archive` stands in for the place that OUT remembers.
-    """
+def open_picture(layout: Layout, path: str, sha256: str | None = None) -> Picture:
+    """A catalogued image: its working copy if the store holds one for `sha256`, and otherwise the master."""
     memory = layout.recall()
     if memory is None:
         raise CatalogueError(f"{layout.root} does not know its archive. Run `index` on it first.")
-    source = Archive.at(archive) if archive else Archive(memory.archive)
-    open_master = partial(source.open, path)
+    open_master = partial(Archive(memory.archive).open, path)
     try:
         if sha256 and (stored := PixelStore(layout.pixels).load(sha256, open_master)):
             return stored
