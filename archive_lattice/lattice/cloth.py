@@ -33,7 +33,7 @@ def find_cloth(small: np.ndarray) -> np.ndarray | None:
         if cloth is not None and piece.sum() > MOST_OF_BOARD * cloth.sum():
             break
         cloth = piece
-        detail &= cv2.erode(cloth, _disc(OUTLINE))
+        detail[cv2.erode(cloth, _disc(OUTLINE)) == 0] = 0
     return cloth
 
 

@@ -14,6 +14,7 @@ from archive_lattice.lattice.search import Findings, search
 from archive_lattice.lattice.view import SIDE, View, reduced
 
 FILLS_ITS_BOX = 0.99  # a mask costs time, and so little mount does no harm
+LONGEST_VIEW = 12  # breadths; more of a long length would leave too few pixels across it
 NEARLY_FULL_SIZE = 0.8  # a view at this scale has little to gain from a closer one
 SMALL_CELL = 15  # pixels of a view; a cell under this side, or half as thin, is too coarsely drawn to judge
 PLAUSIBLE = 0.6  # of the winner's saving: a lattice that may yet win when seen more closely
@@ -26,18 +27,19 @@ CLEAR_STRIPES = 0.1  # nats a sample; up close, plain stripes show nothing but t
 
 def view_of_cloth(pixels: np.ndarray, mask: np.ndarray | None) -> tuple[Box, np.ndarray | None, View]:
     """The cloth's box, its mask if it does not fill that box, and the view of it. Finds them if not given."""
-    cloth = Box(0, 0, pixels.shape[1], pixels.shape[0])
-    if mask is None:
-        small = reduced(pixels, cloth)
-        if (found := find_cloth(small)) is None:
-            return cloth, None, View.of(small, cloth)
-        mask = cv2.resize(found, cloth[2:], interpolation=cv2.INTER_NEAREST_EXACT)
-    mask = mask.astype(np.uint8, copy=False)
-    if mask.any():
+    whole = cloth = Box(0, 0, pixels.shape[1], pixels.shape[0])
+    small = reduced(pixels, whole) if mask is None else None
+    if small is not None and (found := find_cloth(small)) is not None:
+        mask = cv2.resize(found, whole[2:], interpolation=cv2.INTER_NEAREST_EXACT)
+    if mask is not None and mask.any():
+        mask = mask.astype(np.uint8, copy=False)
         cloth = Box(*cv2.boundingRect(mask))
-    if cv2.countNonZero(mask) > FILLS_ITS_BOX * cloth.width * cloth.height:
-        mask = None
-    return cloth, mask, View.of(reduced(pixels, cloth), cloth, mask)
+        if cv2.countNonZero(mask) > FILLS_ITS_BOX * cloth.width * cloth.height:
+            mask = None
+    window = _middle(cloth, np.full(2, LONGEST_VIEW * min(cloth.width, cloth.height)))
+    if small is None or window != whole:
+        small = reduced(pixels, window)
+    return cloth, mask, View.of(small, window, mask)
 
 
 def look_closer(
@@ -49,12 +51,17 @@ def look_closer(
     if extent is None:
         return found
     extent *= max(1, SIDE / math.sqrt(extent.prod()))
-    width, height = np.minimum(extent, (cloth.width, cloth.height)).astype(int).tolist()
-    window = Box(cloth.x + (cloth.width - width) // 2, cloth.y + (cloth.height - height) // 2, width, height)
+    window = _middle(cloth, extent)
     known = [Lattice.of(model.vectors / found.view.scale) for model in plausible[:1]]
     closer = search(View.of(reduced(pixels, window), window, mask), [*hints, *known])
     winner = closer.models[0]
     return closer if winner.family == "lattice" and (known or winner.bic < found.models[0].bic) else found
+
+
+def _middle(cloth: Box, extent: np.ndarray) -> Box:
+    """The central part of the cloth, of at most that width and height."""
+    width, height = np.minimum(extent, (cloth.width, cloth.height)).astype(int).tolist()
+    return Box(cloth.x + (cloth.width - width) // 2, cloth.y + (cloth.height - height) // 2, width, height)
 
 
 def _plausible(found: Findings) -> list[Model]:

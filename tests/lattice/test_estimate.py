@@ -44,7 +44,7 @@ def test_a_small_repeat_of_a_whole_number_and_a_half_of_pixels_is_not_doubled():
     assert_finds(scan, straight(21, 10.5))
 
 
-@pytest.mark.parametrize("size", [(2400, 210), (190, 2000)])
+@pytest.mark.parametrize("size", [(2400, 210), (190, 2000), (16000, 170)])
 def test_a_long_narrow_length(size):
     assert_finds(noisy(pattern(*size, straight(88, 97), seed=4)), straight(88, 97))
 
