@@ -22,7 +22,7 @@ from archive_lattice.catalogue.reader import BULKY_COLUMNS
 from archive_lattice.catalogue.sql import identifier, joined, literal
 from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
 
-PAGE_ROWS = 36  # a screenful and a half: the pictures of more would hold up those in view
+PAGE_ROWS = 36  # about a screenful and a half
 CARD_COLUMNS = [
     *("path", "status", "kind", "review", "corrected", "bic_ratio", "confidence", "ground_colour"),
     *("repeat_layout", "repeat_width_px", "repeat_height_px", "repeat_width_cm", "repeat_height_cm"),

@@ -15,7 +15,7 @@ import duckdb
 import msgspec
 
 from archive_lattice.browse.assets import page_files
-from archive_lattice.browse.service import Decision, Service
+from archive_lattice.browse.service import Decision, Service, Wanted
 from archive_lattice.catalogue.database import explained
 from archive_lattice.catalogue.filters import choices_of
 from archive_lattice.catalogue.reader import Catalogue
@@ -174,6 +174,9 @@ class _Handler(BaseHTTPRequestHandler):
             case "api/review":
                 decision = msgspec.json.decode(self.rfile.read(length), type=Decision)
                 return _json(self.server.service.decide(decision))
+            case "api/pictures":
+                wanted = msgspec.json.decode(self.rfile.read(length), type=Wanted)
+                return _json(self.server.service.stored_pictures(wanted))
             case "api/similar":
                 return _json(self.server.service.similar_to_file(self.rfile.read(length)))
         raise LookupError("There is no such page.")

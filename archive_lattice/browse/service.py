@@ -3,16 +3,17 @@
 import io
 import threading
 import time
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 
 from archive_lattice.browse.details import DETAIL_COLUMNS, MATCHES, details_of
-from archive_lattice.browse.gallery import Gallery
+from archive_lattice.browse.gallery import PAGE_ROWS, Gallery
 from archive_lattice.catalogue.corrections import KEY_COLUMNS, OVERLAY_NEEDS, Corrections, Review, overlaid
 from archive_lattice.catalogue.database import State, listed, state_of
-from archive_lattice.catalogue.parts import Row
+from archive_lattice.catalogue.parts import DamagedPart, Row
 from archive_lattice.catalogue.reader import Catalogue, stored_row
 from archive_lattice.catalogue.similar import By, Neighbours, Specimen, analysed
 from archive_lattice.errors import UsageError
@@ -34,6 +35,13 @@ class Decision(msgspec.Struct, forbid_unknown_fields=True):
     review: Review | Literal["undo"]
     t1: Vector | None = None
     t2: Vector | None = None
+
+
+class Wanted(msgspec.Struct, forbid_unknown_fields=True):
+    """The pictures of some cards."""
+
+    column: Literal["thumbnail", "preview"]
+    paths: Annotated[list[str], msgspec.Meta(max_length=PAGE_ROWS)]
 
 
 class Service:
@@ -96,6 +104,14 @@ class Service:
         _, image_hash = self.gallery.place(path)
         read = self._row if image_hash in self.gallery.pending else self._stored
         return read(path, [column])[column]["bytes"]
+
+    def stored_pictures(self, wanted: Wanted) -> dict[str, bytes]:
+        """By path. One that cannot be had is left out, so that its neighbours still show."""
+        pictures = {}
+        for path in wanted.paths:
+            with suppress(LookupError, DamagedPart):
+                pictures[path] = self.stored_picture(path, wanted.column)
+        return pictures
 
     def large_picture(self, path: str, region: Box | None) -> bytes:
         from archive_lattice.images import jpeg

@@ -1,5 +1,6 @@
 """The page, in headless Chromium."""
 
+from base64 import b64encode
 from urllib.parse import parse_qs
 
 import pytest
@@ -193,3 +194,19 @@ def test_an_exported_site_works_from_disk_and_filters_as_the_server_does(page, s
         assert {key: list(map(tuple, pairs)) for key, pairs in counts.items()} == gallery.counts(
             parse_qs(filters)
         )
+
+
+def test_every_card_gets_its_own_picture_and_a_correction_changes_it(page, scratch, serve):
+    def expect_pictures(column):
+        for path in ROSE, CHECK:
+            source = f"data:image/jpeg;base64,{b64encode(scratch.row(path)[column]['bytes']).decode()}"
+            expect(page.locator(f'#grid li[data-path="{path}"] img')).to_have_attribute("src", source)
+
+    url = serve(scratch.catalogue).url
+    page.goto(f"{url}#open={ROSE}")
+    expect_pictures("thumbnail")
+    page.locator('#detail [data-key="No repeat"]').click()
+    expect(page.locator("#grid .badge")).to_have_text("Corrected")
+    expect_pictures("thumbnail")
+    page.goto(f"{url}#show=whole")
+    expect_pictures("preview")

@@ -10,19 +10,16 @@ function badgeOf(image) {
 /** One image in a list. It is a link, so that it can be opened in another tab. */
 function card(image, caption = words.summary(image)) {
   const isWhole = state.get("show") === "whole";
-  const [src, badge] = [source.picture(isWhole ? "preview" : "thumbnail", image), badgeOf(image)];
+  const picture = el("img", { alt: "", style: { backgroundColor: isWhole ? "" : image.ground_colour } });
+  const badge = badgeOf(image);
+  source.show(picture, isWhole ? "preview" : "thumbnail", image);
   return el(
     "li",
     { "data-path": image.path },
     el(
       "a",
       { href: state.address({ open: image.path }), title: image.path, class: isWhole && "whole" },
-      el("img", {
-        loading: "lazy",
-        alt: "",
-        src,
-        style: { backgroundColor: isWhole ? "" : image.ground_colour },
-      }),
+      picture,
       badge && el("span", { class: "badge" }, badge),
       el("strong", null, words.name(image)),
       el("small", null, caption),

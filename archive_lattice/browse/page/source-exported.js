@@ -152,6 +152,7 @@ const source = (() => {
     similar: async (image, by) =>
       (image.matches[by] ?? []).map(([number, distance]) => ({ ...cards[number], distance })),
     picture: (column, image) => image[column],
+    show: (element, column, image) => Object.assign(element, { loading: "lazy", src: image[column] }),
     large: (image, region) => (region ? null : image.large),
   };
 })();

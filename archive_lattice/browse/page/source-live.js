@@ -2,6 +2,12 @@
 "use strict";
 
 const source = (() => {
+  // A request costs the browser more than a picture does, so cards ask for theirs together.
+  const BATCH = 12;
+  const MOST_KEPT = 600; // pictures, so that cards which outlast a change of filter do not blink
+  const waiting = { thumbnail: [], preview: [] };
+  const kept = new Map();
+
   async function ask(route, parameters = {}, options = {}) {
     const response = await fetch(`${route}?${new URLSearchParams(parameters)}`, options).catch(() => {
       throw new Error("The server is not answering. Start “archive-lattice browse” again.");
@@ -15,6 +21,32 @@ const source = (() => {
   const picture = (route, image, extra) =>
     `${route}?${new URLSearchParams({ path: image.path, v: image.version, ...extra })}`;
 
+  /** Give a card's img element its picture. */
+  function show(element, column, image) {
+    const key = `${column} ${image.version}`;
+    if (kept.has(key)) element.src = kept.get(key);
+    else if (waiting[column].push({ element, key, path: image.path }) === 1) {
+      // Two at a time, so that those in view come first.
+      queueMicrotask(() => Promise.all([fetchWaiting(column), fetchWaiting(column)]));
+    }
+  }
+
+  async function fetchWaiting(column) {
+    while (waiting[column].length) {
+      const batch = waiting[column].splice(0, BATCH);
+      const paths = batch.map(({ path }) => path);
+      const pictures = await post("pictures", JSON.stringify({ column, paths })).catch((error) => {
+        waiting[column] = []; // or later cards would wait behind these for ever
+        throw error;
+      });
+      if (kept.size > MOST_KEPT) kept.clear();
+      for (const { element, key, path } of batch.filter(({ path }) => pictures[path])) {
+        element.src = `data:image/jpeg;base64,${pictures[path]}`;
+        kept.set(key, element.src);
+      }
+    }
+  }
+
   return {
     isLive: true,
     async start() {
@@ -25,6 +57,7 @@ const source = (() => {
     details: (path) => get("details", { path }),
     similar: (image, by) => get("similar", { path: image.path, by }),
     picture,
+    show,
     large: (image, region) => picture("large", image, region && { region }),
 
     problems: () => get("problems"),
