@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -58,8 +59,11 @@ class Matcher:
     def rows(self, keys: pa.ChunkedArray, prefix: str) -> pa.Array:
         """For each image, the first row whose key names it, or null."""
         keys = self.tidied(keys, prefix)
-        pairs = pa.array(self._all_spellings(), pa.list_(pa.string(), 2), size=len(self.paths))
-        spellings = [pc.list_element(pairs, index) for index in (0, 1)]
+        spelt, pair = self._all_spellings(), pa.list_(pa.string(), 2)
+        # In batches, since Arrow would first make one list of all that an iterator gives.
+        batches = iter(lambda: list(islice(spelt, BATCH_ROWS)), [])
+        pairs = pa.chunked_array([pa.array(batch, pair) for batch in batches], pair)
+        spellings = [pc.list_element(pairs, index).combine_chunks() for index in (0, 1)]
         rows = pc.coalesce(*(pc.index_in(names, keys, skip_nulls=True) for names in spellings))
         for names in spellings:
             unmatched = rows.is_null()

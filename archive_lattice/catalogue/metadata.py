@@ -12,6 +12,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.catalogue.matching import ByName, ByPath, ByPattern, Matcher
 from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.catalogue.spreadsheet import MetadataError, Sheet, read_sheet
@@ -62,7 +63,9 @@ class Records:
     def join(self, paths: Sequence[str] | pa.Array) -> Join:
         all_paths, sheet = pa.array(paths, pa.string()), self.sheet
         key = self._find_key(all_paths)
+        release_memory()
         keys, all_rows = sheet.columns[key.column], self._rows(key)
+        release_memory()
         matched, rows = all_paths.filter(all_rows.is_valid()), all_rows.drop_null()
         is_unused = pc.invert(pc.is_in(sheet.lines, sheet.lines.take(rows)))
         is_taken = pc.is_in(keys, keys.take(rows))
@@ -71,6 +74,7 @@ class Records:
             lines, texts = (column.filter(is_wanted).to_pylist() for column in (sheet.lines, keys))
             return [f"line {line}: {text or '(empty)'}" for line, text in zip(lines, texts, strict=True)]
 
+        release_memory()
         scales, bad_scales = self._scales(matched, rows)
         names = ["path", *_column_names(sheet.headings)]
         return Join(
