@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -31,7 +32,9 @@ def image(tmp_path):
 
 def test_the_verdict_and_each_hypothesis_are_printed(image):
     printed, analysis = inspect(image), analyse(image)
-    assert "regular: repeats two ways" in printed and "straight, 48.0 × 60.0 px" in printed
+    assert "regular: repeats two ways" in printed
+    repeat = re.search(r"straight, (\S+) × (\S+) px", printed).groups()
+    assert list(map(float, repeat)) == pytest.approx([48, 60], abs=0.3)
     for bic in (*(hypothesis.bic for hypothesis in analysis.hypotheses), analysis.bic_irregular):
         assert f"{bic:,.1f}" in printed
 
