@@ -1,20 +1,23 @@
 """Judging the files that are gone: moved, out of sight, or lost with their whole folder."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from archive_lattice.catalogue.ledger import release_memory
+
 
 def seem_moved(gone: pa.Table, new: pa.Table) -> np.ndarray:
-    """Which files `gone` have a `new` one of their size, and their time or name if that size is not rare."""
+    """Which files `gone` have a `new` one of the same size and, if others share that size, time or name."""
     matched = np.zeros(len(gone), bool)
     if len(gone) and len(new):
         matched = np.isin(gone["size_bytes"].to_numpy(), np.intersect1d(_lone_sizes(gone), _lone_sizes(new)))
-        for was, now in zip(_likenesses(gone), _likenesses(new), strict=True):
-            matched |= _paired(was, now)
+        for likeness in (_size_and_time, _size_and_name):
+            matched |= _paired(likeness(gone), likeness(new))
+            release_memory()
     return matched
 
 
@@ -33,10 +36,16 @@ def _paired(was: pa.ChunkedArray, now: pa.ChunkedArray) -> np.ndarray:
     return place_in_group < supply[group]
 
 
-def _likenesses(files: pa.Table) -> Iterator[pa.ChunkedArray]:
-    size = files["size_bytes"].cast(pa.string())
-    yield pc.binary_join_element_wise(size, files["modified"].cast(pa.int64()).cast(pa.string()), "/")
-    yield pc.binary_join_element_wise(size, pc.replace_substring_regex(files["path"], "(?s)^.*/", ""), "/")
+def _size_and_time(files: pa.Table) -> pa.ChunkedArray:
+    return _with_size(files, files["modified"].cast(pa.int64()).cast(pa.string()))
+
+
+def _size_and_name(files: pa.Table) -> pa.ChunkedArray:
+    return _with_size(files, pc.replace_substring_regex(files["path"], "(?s)^.*/", ""))
+
+
+def _with_size(files: pa.Table, texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise(files["size_bytes"].cast(pa.string()), texts, "/")
 
 
 def vanished_folders(gone: pa.ChunkedArray, present: pa.ChunkedArray) -> dict[str, int]:
