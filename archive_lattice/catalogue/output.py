@@ -12,12 +12,13 @@ import msgspec
 import pyarrow as pa
 from rich.cells import cell_len
 
+from archive_lattice.catalogue.paths import printable
+
 BATCH_ROWS = 2000  # bounds the Python objects alive at once
 WIDEST_CELL = 60  # characters, in a table; a path is never cut
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _JSON = msgspec.json.Encoder(decimal_format="number")
 
 
@@ -57,11 +58,6 @@ def write_json(table: pa.Table, stream: BinaryIO) -> None:
 
 
 WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
-
-
-def printable(text: str) -> str:
-    """With control characters spelt out, so that a file's name cannot drive the terminal."""
-    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def _values(column: pa.Array | pa.ChunkedArray) -> list[Any]:

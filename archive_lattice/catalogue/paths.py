@@ -11,7 +11,7 @@ from pathlib import Path
 
 _NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5C|[89A-F][0-9A-F]))")
 _ESCAPE = re.compile(rb"\\x(5C|[89A-F][0-9A-F])")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # with those that reverse text
 
 
 def escape_path(name: str) -> str:

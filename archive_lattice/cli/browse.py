@@ -75,7 +75,7 @@ def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_b
 
 def _summarise(report: "ExportReport", folder: Path) -> None:
     from archive_lattice.browse.export import MOST_MATCHED
-    from archive_lattice.catalogue.output import printable
+    from archive_lattice.catalogue.paths import printable
 
     for failure in report.failures:
         typer.echo(printable(failure), err=True)

@@ -27,7 +27,7 @@ def thumbnails(
     from rich.console import Console
     from rich.progress import Progress
 
-    from archive_lattice.catalogue.output import printable
+    from archive_lattice.catalogue.paths import printable
     from archive_lattice.catalogue.reader import Catalogue
     from archive_lattice.catalogue.thumbnails import write_thumbnails
 
