@@ -72,5 +72,6 @@ def _suggestions(folder: Path, archive: Path, out: Path) -> list[str]:
 
 def _program() -> str:
     """The command as the user's shell will find it: by its path, if its environment is not activated."""
-    is_installed_apart = Path(sys.argv[0]).parent == Path(sys.prefix, "bin") and sys.prefix != sys.base_prefix
-    return sys.argv[0] if is_installed_apart and os.environ.get("VIRTUAL_ENV") != sys.prefix else _PROGRAM
+    program = Path(sys.prefix, "bin", _PROGRAM)
+    is_installed_apart = Path(sys.argv[0]) == program and sys.prefix != sys.base_prefix
+    return str(program) if is_installed_apart and os.environ.get("VIRTUAL_ENV") != sys.prefix else _PROGRAM
