@@ -80,6 +80,13 @@ def run_index(client: Client, archive: Path, out: Path, settings: Settings) -> R
     return Run(report, wall, cpu, workers_cpu, max(map(_peak_bytes, workers)))
 
 
+def idle_share(seconds: float = 5) -> float:
+    """The share of a core that this process spends on a cluster that has no work."""
+    start = time.process_time()
+    time.sleep(seconds)
+    return (time.process_time() - start) / seconds
+
+
 def machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = psutil.virtual_memory().total / 2**30

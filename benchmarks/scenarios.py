@@ -17,7 +17,7 @@ from archive_lattice.settings import FileSettings, ThumbnailSettings
 from benchmarks import archives
 from benchmarks.baseline import measure_baseline
 from benchmarks.markdown import Finding, megabytes, milliseconds, print_table
-from benchmarks.measure import Run, run_command, run_index, warm_cluster
+from benchmarks.measure import Run, idle_share, run_command, run_index, warm_cluster
 from benchmarks.nightly import findings as nightly_findings
 
 PAPER_CONFIG = Path(__file__).parents[1] / "configs" / "paper.toml"
@@ -162,14 +162,17 @@ def scale(bench: Bench) -> Iterator[Finding]:
     few, many = bench.count(2000), bench.count(20_000)
     small, large = _small_images(bench, few, 2), _small_images(bench, many, 2)
     stages = _stages(large)
-    costs = [(stage, stages.get(stage, 0.0)) for stage in (*COORDINATOR_STAGES, "scheduler and dispatch")]
+    with bench.cluster(2):
+        upkeep = idle_share() * large.wall
+    costs = [(stage, stages.get(stage, 0.0)) for stage in COORDINATOR_STAGES]
+    costs += [("scheduler and dispatch", stages["scheduler and dispatch"] - upkeep)]
+    marginal = large.coordinator_cpu - upkeep
     print_table(
         ("work", "CPU per image"),
-        [(name, milliseconds(cpu / many)) for name, cpu in (*costs, ("in all", large.coordinator_cpu))],
+        [(name, milliseconds(cpu / many)) for name, cpu in (*costs, ("in all", marginal))],
         title=f"The coordinator, over {many:,} images",
     )
-    fed = large.workers_cpu / large.coordinator_cpu
-    print(f"Projection: one coordinator feeds {fed:.0f} workers on these small images, and more on larger.\n")
+    print(f"Besides, an idle cluster of two takes {upkeep / large.wall:.1%} of a core.\n")
     work = f"{many:,} images against {few:,}"
     ratio = (large.wall / many) / (small.wall / few)
     measured = (

@@ -10,13 +10,11 @@ import numpy as np
 from archive_lattice.lattice.cloth import find_cloth
 from archive_lattice.lattice.geometry import Box, Lattice
 from archive_lattice.lattice.model import Model
-from archive_lattice.lattice.search import Findings, search
+from archive_lattice.lattice.search import Findings, is_small, search
 from archive_lattice.lattice.view import SIDE, View, reduced
 
 FILLS_ITS_BOX = 0.99  # a mask costs time, and so little mount does no harm
 LONGEST_VIEW = 12  # breadths; more of a long length would leave too few pixels across it
-NEARLY_FULL_SIZE = 0.8  # a view at this scale has little to gain from a closer one
-SMALL_CELL = 15  # pixels of a view; a cell under this side, or half as thin, is too coarsely drawn to judge
 PLAUSIBLE = 0.6  # of the winner's saving: a lattice that may yet win when seen more closely
 CLOSE_REPEATS, WINNER_REPEATS = 8, 2.5  # that a closer view holds, of the small cell and of the winner
 # A view with less contrast (grey levels) and less saving (nats a sample) may hide a repeat too fine for it.
@@ -53,7 +51,7 @@ def look_closer(
     extent *= max(1, SIDE / math.sqrt(extent.prod()))
     window = _middle(cloth, extent)
     known = [Lattice.of(model.vectors / found.view.scale) for model in plausible[:1]]
-    closer = search(View.of(reduced(pixels, window), window, mask), [*hints, *known])
+    closer = search(View.of(reduced(pixels, window), window, mask), [*hints, *known], is_closest=True)
     winner = closer.models[0]
     return closer if winner.family == "lattice" and (known or winner.bic < found.models[0].bic) else found
 
@@ -74,10 +72,10 @@ def _plausible(found: Findings) -> list[Model]:
 def _extent_worth_a_look(found: Findings, plausible: list[Model], cloth: Box) -> np.ndarray | None:
     """(width, height) in pixels of the image."""
     view, winner = found.view, found.models[0]
-    if max(view.scale) > NEARLY_FULL_SIZE or (winner.family == "lines" and winner.saving > CLEAR_STRIPES):
+    if not view.is_reduced or (winner.family == "lines" and winner.saving > CLEAR_STRIPES):
         return None
     smallest = min(plausible, key=lambda model: model.cell_area, default=None)
-    if smallest and min(math.sqrt(smallest.cell_area), 2 * np.hypot(*smallest.vectors.T).min()) < SMALL_CELL:
+    if smallest and is_small(smallest):
         spans = CLOSE_REPEATS * abs(smallest.vectors), WINNER_REPEATS * abs(plausible[0].vectors)
         return np.max(spans, axis=(0, 1)) / view.scale
     if np.linalg.norm(view.contrast) < FEATURELESS and winner.saving < UNEXPLAINED:

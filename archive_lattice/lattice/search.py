@@ -13,6 +13,7 @@ from archive_lattice.lattice.proposals import SHORTEST, Peaks
 from archive_lattice.lattice.view import View
 
 SMALLEST_SIDE = 16  # pixels; no repeat can be told in less
+SMALL_CELL = 15  # pixels a side, or half as many in its shorter vector
 # Powers of a cell's area that are held against it when proposing small, middling and large cells.
 SMALL, MIDDLING, LARGE = 0.25, 0.12, 0.02
 CHANCE_PEAKS = (0.14, 0.24, 0.38)  # heights that paintings reach, after no, one and two halvings
@@ -51,11 +52,20 @@ class Findings:
         return next((model for model in self.models if model.family == family), None)
 
 
-def search(view: View, hints: Sequence[Lattice] = ()) -> Findings:
-    """Propose and measure translations until more would not change the winner."""
+def search(view: View, hints: Sequence[Lattice] = (), *, is_closest: bool = False) -> Findings:
+    """Propose and measure translations until more would not change the winner.
+
+    Unless this `is_closest` of the views, a small cell is left unsettled, for a closer one to judge.
+    """
     if min(view.size) < SMALLEST_SIDE:
         return Findings(view, [Model("none")])
-    return _Search(view).run([vector for hint in hints for vector in hint.reduced().basis * view.scale])
+    hinted = [vector for hint in hints for vector in hint.reduced().basis * view.scale]
+    return _Search(view, defers_small=view.is_reduced and not is_closest).run(hinted)
+
+
+def is_small(lattice: Model) -> bool:
+    """Whether its cell is too coarsely drawn in the view to be told from a multiple."""
+    return bool(min(lattice.cell_area**0.5, 2 * np.hypot(*lattice.vectors.T).min()) < SMALL_CELL)
 
 
 def normal_to(vector: np.ndarray) -> np.ndarray:
@@ -63,8 +73,8 @@ def normal_to(vector: np.ndarray) -> np.ndarray:
 
 
 class _Search:
-    def __init__(self, view: View) -> None:
-        self.view = view
+    def __init__(self, view: View, *, defers_small: bool) -> None:
+        self.view, self.defers_small = view, defers_small
         self.matcher = Matcher(view)
         self.fine = Peaks.of(view.detail, halvings=0)
         along, ridge = self.fine.line()
@@ -96,6 +106,8 @@ class _Search:
         for _ in range(MOST_ROUNDS):
             best = found.best("lattice")
             if best is None or best.saving < WORTH_RELATIVES or best.matches == challenged:
+                break
+            if self.defers_small and is_small(best):
                 break
             challenged, basis = best.matches, np.array(sorted(best.vectors, key=np.linalg.norm))
             found = self.weigh(*self.finer_bases(basis), multiples @ basis)

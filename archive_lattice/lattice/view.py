@@ -11,6 +11,7 @@ from archive_lattice.images.resize import shrink
 from archive_lattice.lattice.geometry import Box
 
 SIDE = 256  # a view has about SIDE² pixels, whatever its shape: sixty repeats across are still seen
+NEARLY_FULL_SIZE = 0.8
 SHADING_SIGMA = 11  # pixels of the view; anything broader is lighting, not design
 CONTRAST_SIGMA = 20  # broad enough that a motif and the plain ground beside it share one contrast
 QUIET_GROUND = 0.3  # of the typical energy, added everywhere so that plain ground stays plain
@@ -41,6 +42,11 @@ class View:
     @property
     def size(self) -> tuple[int, int]:
         return self.detail.shape[1], self.detail.shape[0]
+
+    @property
+    def is_reduced(self) -> bool:
+        """Whether a view of a smaller part would show more."""
+        return max(self.scale) < NEARLY_FULL_SIZE
 
     @property
     def area(self) -> float:

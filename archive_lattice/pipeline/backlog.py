@@ -8,7 +8,7 @@ from itertools import islice
 from archive_lattice.pipeline.messages import Item
 
 # A task costs the scheduler about as much as a plain thumbnail costs a worker, so files share one.
-MOST_FILES = 64
+MOST_FILES = 128
 MOST_BYTES = 512 * 2**20
 # A batch takes at most this share of each worker's part of what is left, so that all finish together.
 SHARE_OF_REST = 1 / 4

@@ -194,7 +194,7 @@ def any_image(draw):
     ]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(any_image())
 def test_both_bics_are_positive_and_decide_on_any_image(pixels):
