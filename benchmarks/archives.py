@@ -31,7 +31,7 @@ class MasterKind(NamedTuple):
     bits: int = 8
 
 
-JPEG_MASTERS = MasterKind("JPEG", 24, (5, 8, 20, 100), "jpg", {"Q": 92})
+JPEG_MASTERS = MasterKind("JPEG", 24, (3, 4, 5, 6, 8, 10, 14, 20, 30, 45, 60, 100), "jpg", {"Q": 92})
 DEEP_MASTERS = MasterKind("16-bit LZW TIFF", 24, (5, 20, 100), "tif", {"compression": "lzw"}, bits=16)
 LARGE_MASTERS = MasterKind("uncompressed TIFF", 150, (20,), "tif", {})
 VAST_MASTERS = MasterKind("uncompressed TIFF", 400, (100,), "tif", {})

@@ -9,6 +9,9 @@ from archive_lattice.lattice.verdict import Verdict
 CERTAIN_FIT = 0.9
 """A rigid model that holds on this share of the cloth leaves a mesh nothing to explain."""
 
+MANY_REPEATS = 14
+"""With more across, the fit may be that of the middle alone, and a fold moves neighbours too little to tell."""
+
 REFUSED_FIT = 0.7
 """A lattice that holds this widely and still lost is faint or a weave, which flattening cannot change."""
 
@@ -33,11 +36,13 @@ FLAT_IN_CELLS, FLAT_IN_BREADTHS = 0.05, 0.01
 
 def holds_rigidly(pixels: np.ndarray, flat: Verdict) -> bool:
     """Whether the rigid verdict holds across the cloth, if only between stains."""
-    if (flat.fit or 0) >= (REFUSED_FIT if flat.kind == "irregular" else CERTAIN_FIT):
-        return True
     if flat.lattice is None:
-        return False
-    scale = max(SIDE / np.sqrt(flat.cloth.width * flat.cloth.height), MIN_CELL / min(flat.lattice.lengths))
+        # A one-way image is never certain: cloth that hangs in folds repeats perfectly down them.
+        return flat.kind == "irregular" and (flat.fit or 0) >= REFUSED_FIT
+    breadth = np.sqrt(flat.cloth.width * flat.cloth.height)
+    if (flat.fit or 0) >= CERTAIN_FIT and breadth < MANY_REPEATS * np.sqrt(flat.lattice.area):
+        return True
+    scale = max(SIDE / breadth, MIN_CELL / min(flat.lattice.lengths))
     cloth = detail(pixels[flat.cloth.slices], min(1.0, scale))
     vectors = flat.lattice.basis * cloth.scale
     counts = (LONG_SHIFT / np.abs(vectors / cloth.values.shape[1::-1]).max(axis=1)).round().clip(1)

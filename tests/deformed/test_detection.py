@@ -111,3 +111,12 @@ def test_a_flat_swatch_is_not_searched(age, monkeypatch):
     monkeypatch.setattr(detection, "find_seeds", lambda pixels: pytest.fail("searched"))
     pixels = age(synthetic.pattern())
     assert find_deformation(pixels, replace(estimate(pixels), fit=0.5)) is None
+
+
+@pytest.mark.parametrize(("seed", "rigid_kind"), [(0, "regular"), (1, "one_way")])
+def test_a_fine_print_that_fits_well_between_or_along_its_folds_still_gets_a_mesh(seed, rigid_kind):
+    cloth = synthetic.textile(synthetic.straight(1435 / 32, 1435 / 32), seed=seed)
+    pixels, _ = synthetic.draped(cloth, 1435, 1435, seed=seed)
+    flat = estimate(pixels)
+    assert flat.kind == rigid_kind and flat.fit > 0.9
+    assert find_deformation(pixels, flat).mesh.coverage(1435, 1435) > 0.8
