@@ -1,6 +1,6 @@
 """Which translations of a view to measure: a few if the first are convincing, and more where in doubt."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -27,7 +27,7 @@ MOST_ROUNDS = 3  # of trying the relatives of a new winner
 
 # In steps of the shorter and the longer vector. These span every doubled cell, and the upright triples.
 MULTIPLES = np.array([[1, 1], [1, -1], [2, 0], [0, 2], [3, 0], [0, 3]])
-ONE_MULTIPLE = np.array([[2, 0]])  # so that even a clean lattice has a runner-up
+DOUBLES = np.array([[[2, 0], [0, 1]], [[1, 1], [1, -1]]])
 # Bases of the cells of a half and a third of the area: a new step, then one of the old.
 FRACTIONS = np.array(
     [
@@ -84,14 +84,14 @@ class _Search:
         if self.fine.strength > CHANCE_PEAKS[0]:
             found = self.weigh(hinted, self.fine.bases(SMALL), self.fine.bases(MIDDLING))
             if found.models[0].family == "lattice" and all(map(_is_clean, found.models[0].matches)):
-                return self.settle(found, multiples=ONE_MULTIPLE)
+                return self.settle(found, coarser=_one_double)
         levels = [self.fine, *(Peaks.of(self.view.detail, halvings=halvings) for halvings in (1, 2))]
         found = self.weigh(hinted, *_proposals(levels))
         if across := self.cross_stripes(found, levels[:2]):
             found = self.weigh()
-        found = self.settle(found, multiples=MULTIPLES)
+        found = self.settle(found, coarser=_multiples)
         if not across and (lone := _lone_translation(found)) is not None:
-            found = self.settle(self.weigh(self.fine.partners(lone)), multiples=MULTIPLES)
+            found = self.settle(self.weigh(self.fine.partners(lone)), coarser=_multiples)
         return replace(found, across=across)
 
     def weigh(self, *groups: Iterable[np.ndarray]) -> Findings:
@@ -100,7 +100,7 @@ class _Search:
             self.matcher.match(vector)
         return Findings(self.view, compare(self.matcher.matches, self.line, self.view.area))
 
-    def settle(self, found: Findings, *, multiples: np.ndarray) -> Findings:
+    def settle(self, found: Findings, *, coarser: Callable[[np.ndarray], np.ndarray]) -> Findings:
         """Set the best lattice against its fractions and multiples, and so on until it holds its place."""
         challenged: tuple[Match, ...] = ()
         for _ in range(MOST_ROUNDS):
@@ -110,7 +110,7 @@ class _Search:
             if self.defers_small and is_small(best):
                 break
             challenged, basis = best.matches, np.array(sorted(best.vectors, key=np.linalg.norm))
-            found = self.weigh(*self.finer_bases(basis), multiples @ basis)
+            found = self.weigh(*self.finer_bases(basis), coarser(basis))
         return found
 
     def finer_bases(self, basis: np.ndarray) -> Iterator[np.ndarray]:
@@ -128,6 +128,16 @@ class _Search:
         normal = normal_to(lines.vectors[0])
         periods = [period for peaks in levels for period in peaks.periods(normal)]
         return [match for period in periods if (match := self.matcher.match(period, axis=normal))]
+
+
+def _multiples(basis: np.ndarray) -> np.ndarray:
+    return MULTIPLES @ basis
+
+
+def _one_double(basis: np.ndarray) -> np.ndarray:
+    """The basis of the most compact doubled cell, so that even a clean lattice has a runner-up."""
+    doubles = (Lattice.of(steps @ basis).reduced() for steps in DOUBLES)
+    return min(doubles, key=lambda double: max(double.lengths)).basis
 
 
 def _is_clean(match: Match) -> bool:

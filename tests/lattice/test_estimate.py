@@ -180,7 +180,14 @@ def test_a_faint_difference_between_repeats_lowers_the_confidence():
     other = synthetic.pattern(512, 504, straight(128, 144), seed=9)
     doubtful = cv2.addWeighted(clear, 0.88, other, 0.12, 0)
     assert estimate(doubtful).confidence < 0.7 < estimate(clear).confidence
-    assert estimate(clear).runner_up.area == pytest.approx(2 * 64 * 72, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "basis", [straight(64, 72), straight(40, 130), half_drop(85, 118), synthetic.cell("p6", 66)]
+)
+def test_even_a_clean_lattice_has_a_runner_up(basis):
+    verdict = estimate(pattern(450, 360, basis))
+    assert verdict.runner_up.area == pytest.approx(2 * verdict.lattice.area, rel=0.02)
 
 
 @st.composite
