@@ -8,6 +8,7 @@ import os
 from dataclasses import dataclass, replace
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from archive_lattice.deformed import find_deformation
 from archive_lattice.deformed.flattening import Flattened, flatten, sample, window_map
@@ -34,6 +35,9 @@ LONGEST_SOURCE = 10_000
 LONGEST_DRAPED_SOURCE = 6_000
 NEARLY_FLAT = 0.02  # distortion that a tile follows unaided, and so with the repeats beyond the mesh too
 OUTLINE_POINTS = 64  # along a flattened window: enough to find its bounds in the image
+
+# BLAS rounds differently on several threads, and a mesh must be the same here as on a worker, which has one.
+_THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +66,7 @@ def analyse(
     pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
     with timed("lattice", timings):
         verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(pixels)
-    with timed("deformed", timings):
+    with timed("deformed", timings), _THREAD_POOLS.limit(limits=1, user_api="blas"):
         deformation = None if is_paper else find_deformation(pixels, verdict)
     with timed("design", timings):
         verdict = _in_original(deformation.verdict if deformation else verdict, picture)

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from archive_lattice import analyse, synthetic
 from archive_lattice.analysis import describe, thumbnail
@@ -63,3 +64,12 @@ def test_a_deformed_thumbnail_comes_from_the_original_by_its_mesh(small_working_
     assert shown.shape == (min(size, 120), min(size, 120), 3)
     shown = cv2.resize(shown, (120, 120))
     assert cv2.matchTemplate(pixels[:200, :200], shown, cv2.TM_CCOEFF_NORMED).max() > 0.9
+
+
+def test_a_mesh_does_not_depend_on_the_callers_threads():
+    pixels, _ = synthetic.draped(synthetic.textile(synthetic.straight(52, 60), seed=1), 760, 660, seed=1)
+    meshes = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            meshes.append(analyse(pixels).mesh.to_records())
+    assert meshes[0] == meshes[1]

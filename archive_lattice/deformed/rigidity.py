@@ -10,7 +10,7 @@ CERTAIN_FIT = 0.9
 """A rigid model that holds on this share of the cloth leaves a mesh nothing to explain."""
 
 MANY_REPEATS = 14
-"""With more across, the fit may be that of the middle alone, and a fold moves neighbours too little to tell."""
+"""With more across, the fit may be the middle's alone, and a fold moves neighbours too little to tell."""
 
 REFUSED_FIT = 0.7
 """A lattice that holds this widely and still lost is faint or a weave, which flattening cannot change."""

@@ -35,7 +35,7 @@ def fetched(archive: Archive, item: Item, timings: dict[str, float]) -> Iterator
         with ExitStack() as stack:
             with timed("hash", timings):
                 file = _opened(archive, item, stack)
-                sha256 = hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+                sha256 = _sha256(file)
             if file.seek(0, io.SEEK_END) != item.size_bytes:
                 raise FileChanged
             file.seek(0)
@@ -45,6 +45,14 @@ def fetched(archive: Archive, item: Item, timings: dict[str, float]) -> Iterator
     finally:
         if _stamp(archive, item) != before:
             raise FileChanged
+
+
+def _sha256(file: BinaryIO) -> str:
+    if isinstance(
+        file, io.BytesIO
+    ):  # file_digest would make it copy its bytes, and then again for the decoder
+        return hashlib.sha256(file.getvalue()).hexdigest()
+    return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
 
 
 def _opened(archive: Archive, item: Item, stack: ExitStack) -> BinaryIO:
