@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from skimage.color import rgb2lab
 
 MOST_COLOURS = 8
 LEAST_SHARE = 0.02  # below this a colour is a blend at the edges of others, or dirt
@@ -13,12 +14,8 @@ SAME_INK_SPREADS = 0.6  # between those bounds, this share of the RMS spread of 
 LIKE_COLOUR = 15.0  # `colour_distances` within which a designer would call two colours alike
 CANDIDATES = 64  # pixels tried as the centre of an ink: an ink of 5% is among them 96 times in 100
 
-_LEVELS = np.arange(256) / 255
-_LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4).astype(np.float32)
-_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]], np.float32)
-_XYZ_OF_WHITE = _XYZ / _XYZ.sum(axis=1, keepdims=True)
 # Lightness counts half, as in the textile trade's colour differences: weave and folds shade a colour.
-_OPPONENTS = np.array([[0, 116 / 2, 0], [500, -500, 0], [0, 200, -200]], np.float32)
+_LAB_WEIGHTS = np.array([0.5, 1, 1], np.float32)
 
 
 class Colour(NamedTuple):
@@ -91,9 +88,8 @@ def _inks(rgb: np.ndarray, lab: np.ndarray) -> np.ndarray:
 
 
 def lab_of(rgb: np.ndarray) -> np.ndarray:
-    """CIELAB under D65, with lightness halved and offset."""
-    xyz = _LINEAR[rgb] @ _XYZ_OF_WHITE.T
-    return np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116) @ _OPPONENTS.T
+    """CIELAB under D65, with lightness halved."""
+    return rgb2lab(rgb / np.float32(255)) * _LAB_WEIGHTS
 
 
 def _squared_distances(few: np.ndarray, many: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ STRIPE_SAMPLES, STRIPE_HARMONICS = 128, 24  # in one period
 TEXTURE_SIDE = 192  # pixels; texture is measured at a half and a quarter of this
 
 # The colour histogram's bins in L/2, a and b. They crowd round grey, as the colours of cloth do.
-_COLOUR_KNOTS = ((14, 28, 42, 54), (-35, -12, 0, 12, 40), (-35, -10, 3, 18, 50))
+_COLOUR_KNOTS = ((6, 20, 34, 46), (-35, -12, 0, 12, 40), (-35, -10, 3, 18, 50))
 
 
 def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from archive_lattice import synthetic
-from archive_lattice.design.colours import LIKE_COLOUR, colour_distances, lab_of, rgb_of
+from archive_lattice.design.colours import LIKE_COLOUR, colour_distances, rgb_of
 from archive_lattice.lattice.geometry import Box
 
 CREAM, MADDER, INDIGO = "#efe6d0", "#a3282c", "#23305e"
@@ -32,13 +32,6 @@ def test_a_label_is_not_among_the_colours(describe):
     pixels[160:240, 130:270] = green = rgb_of(["#00ff00"])[0]
     _, design = describe(pixels, synthetic.straight(50, 50))
     assert colour_distances(green, rgb_of(colour.hex for colour in design.colours)).min() > LIKE_COLOUR
-
-
-def test_lab_agrees_with_scikit_image():
-    from skimage.color import rgb2lab
-
-    rgb = np.random.default_rng(0).integers(0, 256, (50, 3), np.uint8)
-    assert lab_of(rgb) == pytest.approx((rgb2lab(rgb) + np.array([16, 0, 0])) * (0.5, 1, 1), abs=0.05)
 
 
 def test_like_colours_are_near_and_others_far():
