@@ -11,7 +11,6 @@ from archive_lattice.errors import ArchiveLatticeError
 if TYPE_CHECKING:
     from archive_lattice.analysis import Analysis
 
-_CELL = "t1_x", "t1_y", "t2_x", "t2_y"
 _CATALOGUE_ONLY = "indexed_at", "image_hash", "thumbnail", "preview", "signature"
 _MEANINGS = {
     "regular": "repeats two ways",
@@ -62,12 +61,11 @@ def inspect(
 
 def _record(columns: dict[str, Any], analysis: "Analysis") -> dict[str, Any]:
     """What the image's row in a catalogue would say of it, and the hypotheses."""
-    hypotheses = [
-        dict(zip(_CELL, hypothesis.lattice.basis.ravel().tolist(), strict=True), bic=hypothesis.bic)
-        for hypothesis in analysis.hypotheses
-    ]
+    from archive_lattice.catalogue.repeat import cell_columns
+
+    hypotheses = [cell_columns(each.lattice) | {"bic": each.bic} for each in analysis.hypotheses]
     kept = {name: value for name, value in columns.items() if name not in _CATALOGUE_ONLY}
-    return kept | {name: columns.get(name) for name in _CELL} | {"hypotheses": hypotheses}
+    return kept | {"hypotheses": hypotheses}
 
 
 def _report(analysis: "Analysis", criterion: str) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Judging a mesh as a rigid lattice is judged: by BIC, on the cloth once it is flattened."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.deformed.piece import Piece
 from archive_lattice.deformed.template import STEP
 from archive_lattice.images.resize import fit
-from archive_lattice.lattice.confidence import CLEAR_LEAD, SOLID_SAVING
+from archive_lattice.lattice.confidence import SOLID_SAVING, confidence_of_lead
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
 from archive_lattice.lattice.model import SAMPLES, Model
@@ -51,9 +50,10 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     share = min(1.0, sum(each.area for each in pieces) / (flat.cloth.width * flat.cloth.height))
     if share < MIN_SHARE:
         return None
-    return next(
-        filter(None, (_judge_by(piece, pixels, flat, share) for piece in pieces[:JUDGED_PIECES])), None
-    )
+    for piece in pieces[:JUDGED_PIECES]:
+        if judgement := _judge_by(piece, pixels, flat, share):
+            return judgement
+    return None
 
 
 def _judge_by(piece: Piece, pixels: np.ndarray, flat: Verdict, share: float) -> Judgement | None:
@@ -103,5 +103,5 @@ def _flatten_reduced(pixels: np.ndarray, mesh: Mesh) -> Flattened:
 
 def _confidence(lead: float, flattened: Verdict) -> float:
     """The lesser of the confidence in the flat cloth's cell, and in a `lead` in nats over no lattice."""
-    in_repeat = -math.expm1(-lead / (SAMPLES * SOLID_SAVING * CLEAR_LEAD))
+    in_repeat = confidence_of_lead(lead / (SAMPLES * SOLID_SAVING))
     return min(in_repeat, flattened.confidence or 0.0)

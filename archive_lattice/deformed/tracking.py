@@ -1,6 +1,5 @@
 """From seeds to tracked cloth: choosing among rival seeds, and finding the cloth's other parts."""
 
-import itertools
 from dataclasses import replace
 
 import cv2
@@ -12,7 +11,7 @@ from archive_lattice.deformed.piece import Piece
 from archive_lattice.deformed.seeds import TOLERANCE, Seed, propose_seeds
 from archive_lattice.deformed.spline import smoothed, without_ripple
 from archive_lattice.deformed.template import STEP, Template, cut_texels
-from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.lattice.geometry import REBASINGS, Lattice
 
 NODE_SPACING = 14
 """In pixels of the scale at which the seed was found, where its pattern is known to show."""
@@ -47,8 +46,7 @@ START_LIKENESS = 0.5
 TURN_COST = 0.02
 """A symmetric pattern matches at several angles. This prefers the one nearest to the first part's."""
 
-_MATRICES = np.reshape(list(itertools.product((-1, 0, 1), repeat=4)), (-1, 2, 2))
-_CHANGES_OF_BASIS = _MATRICES[np.linalg.det(_MATRICES).round() == 1]
+_CHANGES_OF_BASIS = REBASINGS[np.linalg.det(REBASINGS) > 0]  # cloth is turned, never mirrored
 
 
 def track_cloth(pixels: np.ndarray, seeds: list[Seed]) -> list[Piece]:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from archive_lattice.design.swatch import Swatch
-from archive_lattice.lattice.cloth import LEAST_DETAIL
+from archive_lattice.lattice.cloth import plain_pixels
 from archive_lattice.lattice.geometry import Box
 
 SIDE = 128  # pixels, at least, of the copy searched: coarse enough to average away a backdrop's grain
@@ -17,8 +17,7 @@ def without_backdrop(pixels: np.ndarray, cloth: Box) -> Swatch:
     if (cloth.width, cloth.height) == (width, height):
         return Swatch(pixels)
     small, factor = Swatch(pixels).reduced(np.sqrt(height * width) / SIDE)
-    edges = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    is_plain = cv2.inRange(edges, (0,) * 3, (LEAST_DETAIL,) * 3)
+    is_plain = plain_pixels(small)
     _, regions = cv2.connectedComponents(is_plain, connectivity=4)
     inside = cloth.scaled(1 / factor, 1 / factor).slices
     is_surround = is_plain > 0

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.lattice.geometry import REBASINGS, Lattice
 
 SIGNATURE_VERSION = 1
 HIGHEST_HARMONIC = 8  # cycles a cell; finer ones are lost on small or slack repeats
@@ -25,9 +25,6 @@ SIGNATURE = np.dtype(
 )
 SIGNATURE_BYTES = SIGNATURE.itemsize
 
-_MATRICES = np.array(list(itertools.product((-1, 0, 1), repeat=4))).reshape(-1, 2, 2)
-REBASINGS = _MATRICES[np.abs(np.linalg.det(_MATRICES)).round() == 1]
-"""Every way to change one nearly reduced basis for another."""
 
 CELL_TOLERANCE = 0.1  # by which slack cloth may change which sides of a cell are shortest
 UNRELATED_TEXTURES = 50.0  # the usual RMS difference between their values

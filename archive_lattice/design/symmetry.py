@@ -13,9 +13,8 @@ from functools import cache
 import numpy as np
 from scipy import fft
 
-from archive_lattice.design.distances import REBASINGS
 from archive_lattice.design.texel import FREQUENCIES, SIDE, Texel
-from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.lattice.geometry import REBASINGS, Lattice
 
 CLASS_STRAIN = 0.03  # how far from rigid a lattice's own symmetry may be: 3% between sides, or 1.7° of shear
 PATTERN_STRAIN = 0.10  # and a pattern's, whose motifs confirm that the cloth is only stretched

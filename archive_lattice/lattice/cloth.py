@@ -24,8 +24,7 @@ def find_cloth(small: np.ndarray) -> np.ndarray | None:
 
     `small` is the whole image at the size of a view, which averages away the grain of a mount.
     """
-    red, green, blue = cv2.split(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)))
-    detail = (cv2.max(cv2.max(red, green), blue) > LEAST_DETAIL).astype(np.uint8)
+    detail = (plain_pixels(small) == 0).view(np.uint8)
     cloth = None
     for _ in range(MOST_NESTED):
         if (piece := _main_piece(detail)) is None:
@@ -35,6 +34,12 @@ def find_cloth(small: np.ndarray) -> np.ndarray | None:
         cloth = piece
         detail[cv2.erode(cloth, _disc(OUTLINE)) == 0] = 0
     return cloth
+
+
+def plain_pixels(small: np.ndarray) -> np.ndarray:
+    """255 where no colour changes by more than a mount's shading does, and 0 elsewhere."""
+    edges = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    return cv2.inRange(edges, (0,) * 3, (LEAST_DETAIL,) * 3)
 
 
 def _disc(radius: int) -> np.ndarray:

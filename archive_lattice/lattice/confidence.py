@@ -13,7 +13,10 @@ CLEAR_LEAD = 0.1  # a lead of this much gives a confidence of 1 − 1/e
 
 def confidence(winner: Model, rivals: Iterable[Model]) -> float:
     """From 0, a tie with some rival, to 1. It ranks images; it is not a probability."""
-    lead = min((_lead(winner, rival) for rival in rivals), default=1.0)
+    return confidence_of_lead(min((_lead(winner, rival) for rival in rivals), default=1.0))
+
+
+def confidence_of_lead(lead: float) -> float:
     return -math.expm1(-max(0.0, lead) / CLEAR_LEAD)
 
 

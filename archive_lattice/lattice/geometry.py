@@ -4,6 +4,7 @@ A point (x, y) is the centre of `pixels[y, x]`. A box runs along pixel edges, so
 `Box(0, 0, width, height)`.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -12,6 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Vector = tuple[float, float]
+
+_MATRICES = np.reshape(list(itertools.product((-1, 0, 1), repeat=4)), (-1, 2, 2))
+REBASINGS = _MATRICES[np.abs(np.linalg.det(_MATRICES)).round() == 1]
+"""Every way to change one nearly reduced basis for another."""
 
 
 class Box(NamedTuple):

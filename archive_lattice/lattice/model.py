@@ -12,9 +12,8 @@ from archive_lattice.lattice.matching import BANDS, Match
 from archive_lattice.lattice.proposals import cell_areas, reduced_pairs
 
 COMPONENTS = 3 * BANDS
-SAMPLES = (
-    COMPONENTS * 32**2
-)  # one in each block of a view, where even the coarsest band's are nearly independent
+# One in each block of a view, where even the coarsest band's are nearly independent.
+SAMPLES = COMPONENTS * 32**2
 FREE_PATCHES = 32  # slides that are independent, once their median has been taken
 NATS_PER_SAMPLE = 0.5 * math.log(2 * math.pi * math.e)  # of a Gaussian, in units of its standard deviation
 
