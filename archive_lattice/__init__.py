@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from archive_lattice.analysis import Analysis, analyse
-    from archive_lattice.catalogue import Catalogue
-    from archive_lattice.pipeline import RunReport, index
+    from archive_lattice.pipeline.report import RunReport
+    from archive_lattice.pipeline.run import index
+    from archive_lattice.query.reader import Catalogue
     from archive_lattice.settings import Settings
 
 __all__ = ["Analysis", "Catalogue", "RunReport", "Settings", "analyse", "index"]
@@ -14,9 +15,9 @@ __all__ = ["Analysis", "Catalogue", "RunReport", "Settings", "analyse", "index"]
 _HOMES = {
     "Analysis": "analysis",
     "analyse": "analysis",
-    "Catalogue": "catalogue",
-    "RunReport": "pipeline",
-    "index": "pipeline",
+    "Catalogue": "query.reader",
+    "RunReport": "pipeline.report",
+    "index": "pipeline.run",
     "Settings": "settings",
 }
 

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from playwright.sync_api import Page
 
 from archive_lattice import Catalogue, index
-from archive_lattice.catalogue.layout import Layout
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import ROWS_PER_PART, Row, as_table, part_path, write_part
 from benchmarks import archives
 from benchmarks.chromium import ABSENT, find_chromium, launched
@@ -76,7 +76,7 @@ def main(argv: list[str]) -> None:
     )
     options = parser.parse_args(argv)
     out = large_catalogue(options.scratch, options.rows)
-    size = sum(part.stat().st_size for part in Layout(out).parts())
+    size = sum(part.stat().st_size for part in OutFolder(out).parts())
     print(f"{options.rows:,} rows, {size / 1e9:.1f} GB. {machine()}\n")
     print_findings([*_commands(out, options.runs), *_searches(out, options.runs), *_page(out, options.runs)])
 
@@ -86,14 +86,14 @@ def large_catalogue(scratch: Path, rows: int) -> Path:
 
     def make(out: Path) -> None:
         index(archives.ordinary(scratch, min(rows, archives.DISTINCT_PICTURES), 0.5), out)
-        layout, rng = Layout(out), np.random.default_rng(0)
+        out_folder, rng = OutFolder(out), np.random.default_rng(0)
         originals = Catalogue(out).query("FROM images").to_pylist()
         for part, start in enumerate(range(0, rows, ROWS_PER_PART)):
             numbers = range(start, min(start + ROWS_PER_PART, rows))
             variants = [_variant(originals[number % len(originals)], number, rng) for number in numbers]
-            write_part(layout, part_path(layout, part), as_table(variants))
+            write_part(out_folder, part_path(out_folder, part), as_table(variants))
         pq.write_table(
-            pa.Table.from_pylist([_record(number, rng) for number in range(rows)]), layout.metadata
+            pa.Table.from_pylist([_record(number, rng) for number in range(rows)]), out_folder.metadata
         )
 
     return archives.cached(scratch / f"browsing-{rows}", make)

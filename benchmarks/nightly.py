@@ -18,7 +18,7 @@ import numpy as np
 import pyarrow as pa
 
 from archive_lattice import index
-from archive_lattice.catalogue.layout import Layout
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import ROWS_PER_PART, read_part, write_catalogue
 from archive_lattice.pipeline.report import last_report
 from benchmarks.archives import cached, ordinary
@@ -31,7 +31,7 @@ MEGAPIXELS = 0.9
 
 def make_catalogue(folder: Path, rows: int, sample: pa.Table, *, links: bool) -> None:
     """With `links`, the files of a folder are hard links to one, which is far quicker to make."""
-    layout = Layout(folder / "out")
+    out_folder = OutFolder(folder / "out")
     for part, first in enumerate(range(0, rows, ROWS_PER_PART)):
         numbers = np.arange(first, min(first + ROWS_PER_PART, rows))
         table = sample.take(numbers % len(sample))
@@ -54,24 +54,24 @@ def make_catalogue(folder: Path, rows: int, sample: pa.Table, *, links: bool) ->
         for name, values in replaced.items():
             field = table.schema.field(name)
             table = table.set_column(table.column_names.index(name), field, pa.array(values, field.type))
-        write_catalogue(layout, table, first_part=part)
-    layout.runs.mkdir()
-    layout.checked.touch()
+        write_catalogue(out_folder, table, first_part=part)
+    out_folder.runs.mkdir()
+    out_folder.checked.touch()
 
 
 class Night:
     """Runs of the command on a throwaway copy of a generated catalogue."""
 
-    def __init__(self, archive: Path, layout: Layout) -> None:
-        self.archive, self.layout = archive, layout
+    def __init__(self, archive: Path, out_folder: OutFolder) -> None:
+        self.archive, self.out_folder = archive, out_folder
 
     def run(self, new_files: list[Path]) -> tuple[Usage, int]:
         """Add files to the archive and index it. Gives the cost, and how many parts were rewritten."""
         for file in new_files:
             shutil.copy(file, self.archive / "new" / file.name)
-        before = {part: part.stat().st_mtime_ns for part in self.layout.parts()}
-        usage = run_command("index", self.archive, self.layout.root)
-        if (analysed := last_report(self.layout).analysed) != len(new_files):
+        before = {part: part.stat().st_mtime_ns for part in self.out_folder.parts()}
+        usage = run_command("index", self.archive, self.out_folder.root)
+        if (analysed := last_report(self.out_folder).analysed) != len(new_files):
             raise RuntimeError(f"{analysed} images were analysed, not {len(new_files)}")
         return usage, sum(part.stat().st_mtime_ns != time for part, time in before.items())
 
@@ -86,7 +86,7 @@ def night_in(scratch: Path, rows: int, sample: pa.Table, *, links: bool) -> Iter
     with tempfile.TemporaryDirectory(dir=scratch) as temporary:
         # Links are copy enough, since a run replaces a part and never writes into one.
         out = shutil.copytree(folder / "out", Path(temporary, "out"), copy_function=os.link)
-        yield Night(folder / "archive", Layout(out))
+        yield Night(folder / "archive", OutFolder(out))
 
 
 def findings(scratch: Path, size: float) -> Iterator[Finding]:
@@ -94,7 +94,7 @@ def findings(scratch: Path, size: float) -> Iterator[Finding]:
     new_files = sorted(ordinary(scratch, arrivals + 1, MEGAPIXELS).rglob("*.jpg"))
     with tempfile.TemporaryDirectory(dir=scratch) as out:
         index(ordinary(scratch, min(SAMPLE_IMAGES, arrivals), MEGAPIXELS), out)
-        sample = read_part(Layout(out).parts()[0])
+        sample = read_part(OutFolder(out).parts()[0])
 
     with night_in(scratch, rows, sample, links=False) as night:
         night.run([])  # to fill the system's caches, as the scans of earlier nights would have
@@ -104,7 +104,7 @@ def findings(scratch: Path, size: float) -> Iterator[Finding]:
         )
         usage, _ = night.run(new_files[:1])
         yield Finding(f"one new image in {rows:,}", "8 s", f"{usage.wall:.1f} s", usage.wall <= 8)
-        parts = len(night.layout.parts())
+        parts = len(night.out_folder.parts())
         _, rewritten = night.run(new_files[1:])
         measured = f"{rewritten} of {parts} parts rewritten"
         yield Finding(f"{arrivals} new files in {rows:,}", "only the last parts", measured, rewritten <= 1)

@@ -12,7 +12,7 @@ from distributed import Client
 from msgspec.structs import replace
 
 from archive_lattice import Catalogue, Settings
-from archive_lattice.catalogue.paths import unescape_path
+from archive_lattice.archive.paths import unescape_path
 from archive_lattice.settings import FileSettings, ThumbnailSettings
 from benchmarks import archives
 from benchmarks.baseline import measure_baseline

@@ -14,10 +14,10 @@ import cv2
 import numpy as np
 
 from archive_lattice import analysis, synthetic
-from archive_lattice.catalogue.spreadsheet import read_sheet
 from archive_lattice.design.distances import signature_distances
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
+from archive_lattice.records.spreadsheet import read_sheet
 from evaluation.labels import read_examples
 
 MOST_SKEW = 5.0  # degrees

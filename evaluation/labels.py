@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from archive_lattice.catalogue.spreadsheet import column_name, read_sheet
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.records.headings import column_name
+from archive_lattice.records.spreadsheet import read_sheet
 
 LABELS = ("regular", "one_way", "irregular")
 FIELD_STEP = 4  # pixels between the samples of a field

@@ -11,10 +11,10 @@ import pytest
 from PIL import Image
 
 from archive_lattice import Catalogue, Settings, index, synthetic
-from archive_lattice.catalogue.layout import Layout
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import as_table, read_part, write_catalogue
-from archive_lattice.catalogue.reader import stored_row
-from archive_lattice.catalogue.reviewing import review
+from archive_lattice.curation.reviewing import review
+from archive_lattice.query.reader import stored_row
 from archive_lattice.settings import ScaleSettings, ThumbnailSettings
 
 ROSE, BLUE_ROSE, CHECK, PAINTING = "florals/rose.png", "florals/rose.tif", "check.png", "painting.png"
@@ -55,16 +55,16 @@ class Sampler:
 
     def stored(self, path):
         """As the Parquet files hold it."""
-        return stored_row(Layout(self.out).parts()[0], path)
+        return stored_row(OutFolder(self.out).parts()[0], path)
 
     def change(self, path, /, **columns):
         """Put other values in a stored row."""
-        layout = Layout(self.out)
-        rows = read_part(layout.parts()[0]).to_pylist()
-        write_catalogue(layout, as_table([row | columns if row["path"] == path else row for row in rows]))
+        out_folder = OutFolder(self.out)
+        rows = read_part(out_folder.parts()[0]).to_pylist()
+        write_catalogue(out_folder, as_table([row | columns if row["path"] == path else row for row in rows]))
 
     def review(self, path, decision, **vectors):
-        review(Layout(self.out), self.stored(path), decision, SETTINGS, **vectors)
+        review(OutFolder(self.out), self.stored(path), decision, SETTINGS, **vectors)
 
 
 def rose(palette, scale=1.0):
@@ -91,17 +91,17 @@ def sampler(tmp_path_factory, client):
 def scratch(sampler, tmp_path):
     """A copy of the sampler that a test may change."""
     copy = Sampler(shutil.copytree(sampler.root, tmp_path / "copy"), sampler.client)
-    layout = Layout(copy.out)
-    layout.remember(msgspec.structs.replace(layout.recall(), archive=str(copy.archive)))
+    out_folder = OutFolder(copy.out)
+    out_folder.remember(msgspec.structs.replace(out_folder.recall(), archive=str(copy.archive)))
     return copy
 
 
 def handmade(out, rows, records=None):
     """A catalogue of just these values."""
-    layout = Layout(out)
-    write_catalogue(layout, as_table([{"status": "ok", **row} for row in rows]))
+    out_folder = OutFolder(out)
+    write_catalogue(out_folder, as_table([{"status": "ok", **row} for row in rows]))
     if records:
-        pq.write_table(pa.Table.from_pylist(records), layout.metadata)
+        pq.write_table(pa.Table.from_pylist(records), out_folder.metadata)
     return Catalogue(out)
 
 

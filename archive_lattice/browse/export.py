@@ -10,12 +10,12 @@ import msgspec
 from archive_lattice.browse.assets import page_files
 from archive_lattice.browse.details import MATCHES, details_of
 from archive_lattice.browse.gallery import Gallery
-from archive_lattice.catalogue.destination import Destination, digest
-from archive_lattice.catalogue.filters import Choices, ordering
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.reader import Catalogue, whole_rows
-from archive_lattice.catalogue.similar import Neighbours
 from archive_lattice.errors import ArchiveLatticeError
+from archive_lattice.export.destination import Destination, digest
+from archive_lattice.query.filters import Choices, ordering
+from archive_lattice.query.reader import Catalogue, whole_rows
+from archive_lattice.query.similar import Neighbours
 
 SHARD_ROWS = 200  # details are fetched this many at a time, when one of them is opened
 MOST_MATCHED = 20_000  # finding every image's matches takes time that grows with the square of their number
@@ -41,8 +41,8 @@ def export(
 
     With an `image_size`, the detail view has a picture that large from each original, not the preview.
     """
-    destination = Destination(folder, catalogue.layout, "site")
-    gallery = Gallery(catalogue.layout, only=choices or {}, metadata=metadata)
+    destination = Destination(folder, catalogue.out_folder, "site")
+    gallery = Gallery(catalogue.out_folder, only=choices or {}, metadata=metadata)
     gallery.connection.execute("DELETE FROM gallery WHERE kind IS NULL")
     page = page_files("exported")
     for name in *page, "data/catalogue.js":
@@ -70,14 +70,14 @@ class _Site:
         self.numbers = {card["path"]: number for number, card in enumerate(self.cards)}
         self.report = ExportReport(len(self.cards), len(self.cards) <= MOST_MATCHED)
         self.neighbours = (
-            Neighbours(catalogue.layout, among=self.numbers) if self.report.has_matches else None
+            Neighbours(catalogue.out_folder, among=self.numbers) if self.report.has_matches else None
         )
 
     def write_images(self) -> None:
         """The pictures and the details. Each card learns where its own are."""
         places = [(card.pop("_part"), card["path"]) for card in self.cards]
         shard: dict[str, Any] = {}
-        for count, row in enumerate(whole_rows(self.catalogue.layout, places)):
+        for count, row in enumerate(whole_rows(self.catalogue.out_folder, places)):
             card = self.cards[self.numbers[row["path"]]]
             card["shard"] = count // SHARD_ROWS
             for column in "thumbnail", "preview":
@@ -119,13 +119,13 @@ class _Site:
     def _large(self, row: Row) -> str | None:
         if not self.image_size:
             return None
-        from archive_lattice.catalogue.reviewing import picture_of
+        from archive_lattice.curation.reviewing import picture_of
         from archive_lattice.images import jpeg
 
         name = _picture_name(f"{row['image_hash']} {self.image_size}".encode())
         if not self.destination.is_current(name, ""):
             try:
-                picture = picture_of(self.catalogue.layout, row)
+                picture = picture_of(self.catalogue.out_folder, row)
             except ArchiveLatticeError as error:
                 self.report.failures.append(str(error))
                 return None

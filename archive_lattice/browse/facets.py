@@ -6,8 +6,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from archive_lattice.catalogue.filters import COLOURS, Choices, Columns, Where
-from archive_lattice.catalogue.sql import identifier, literal
+from archive_lattice.query.filters import COLOURS, Choices, Columns, Where
+from archive_lattice.query.sql import identifier, literal
 
 HISTOGRAM_BINS = 28
 MOST_VALUES = 200  # sent for one facet, and that a metadata column may have and still be one

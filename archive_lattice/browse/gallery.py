@@ -5,8 +5,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from archive_lattice.browse.facets import TALLIED_COLUMNS, Facet, facets_of, histogram_edges
-from archive_lattice.catalogue.database import Database, consult, listed
-from archive_lattice.catalogue.filters import (
+from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice.catalogue.parts import Row
+from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
+from archive_lattice.query.database import Database, consult, listed
+from archive_lattice.query.filters import (
     CENTIMETRES_IN,
     FILTERS,
     Choices,
@@ -15,12 +18,9 @@ from archive_lattice.catalogue.filters import (
     ordering,
     passing,
 )
-from archive_lattice.catalogue.hues import CELLS_OF_ROW
-from archive_lattice.catalogue.layout import Layout
-from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.reader import BULKY_COLUMNS
-from archive_lattice.catalogue.sql import identifier, joined, literal
-from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
+from archive_lattice.query.hues import CELLS_OF_ROW
+from archive_lattice.query.reader import BULKY_COLUMNS
+from archive_lattice.query.sql import identifier, joined, literal
 
 PAGE_ROWS = 36  # about a screenful and a half
 CARD_COLUMNS = [
@@ -44,9 +44,11 @@ _VERSION = "hash(image_hash, fingerprint, kind, t1_x, t1_y, t2_x, t2_y)::VARCHAR
 class Gallery:
     """The table `gallery`. Any number of threads may read it."""
 
-    def __init__(self, layout: Layout, *, only: Choices | None = None, metadata: Sequence[str] | None = None):
+    def __init__(
+        self, out_folder: OutFolder, *, only: Choices | None = None, metadata: Sequence[str] | None = None
+    ):
         """Of every row and all the metadata, unless `only` and `metadata` choose."""
-        self.layout = layout
+        self.out_folder = out_folder
         self._places: dict[str, tuple[str, str]] = {}  # of the cards sent, whose pictures are asked for next
 
         def load(database: Database) -> Database:
@@ -59,7 +61,7 @@ class Gallery:
             database.connection.execute(f"CREATE TABLE gallery AS {self._selection(chosen)}")
             return database
 
-        database = consult(layout, load)
+        database = consult(out_folder, load)
         self.connection, self.pending = database.connection, database.pending
         self.stored = {f.name: f"_{f.name}" for f in FILTERS if f.field(self.columns)}
         self.edges = histogram_edges(self.connection)
@@ -77,20 +79,20 @@ class Gallery:
             return database.connection.sql(self._selection(condition)).to_arrow_table()
 
         with self.connection.cursor() as cursor:
-            cursor.register("fresh", consult(self.layout, read, parts))
+            cursor.register("fresh", consult(self.out_folder, read, parts))
             cursor.execute(
                 f"BEGIN; DELETE FROM gallery WHERE {condition}; INSERT INTO gallery FROM fresh; COMMIT"
             )
 
     def about(self) -> dict[str, Any]:
         """What the page needs to lay itself out."""
-        memory = self.layout.recall()
+        config = self.out_folder.recall()
         (counts,) = self.rows(
             "SELECT count(scale_ppi) > 0 AS hasScale, count(*) FILTER (status = 'missing') AS missing "
             "FROM gallery"
         )
         return {
-            "title": PurePosixPath(memory.archive).name if memory else self.layout.root.name,
+            "title": PurePosixPath(config.archive).name if config else self.out_folder.root.name,
             "facets": [{"key": facet.key, "column": facet.column} for facet in self.facets],
             "edges": self.edges,
             "sorts": [*SORTS.items(), *((name, None) for name in self.columns.metadata)],

@@ -16,11 +16,11 @@ import msgspec
 
 from archive_lattice.browse.assets import page_files
 from archive_lattice.browse.service import Decision, Service, Wanted
-from archive_lattice.catalogue.database import explained
-from archive_lattice.catalogue.filters import choices_of
-from archive_lattice.catalogue.reader import Catalogue
 from archive_lattice.errors import ArchiveLatticeError, UsageError
 from archive_lattice.lattice.geometry import Box
+from archive_lattice.query.database import explained
+from archive_lattice.query.filters import choices_of
+from archive_lattice.query.reader import Catalogue
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8765

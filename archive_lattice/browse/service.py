@@ -11,13 +11,13 @@ import msgspec
 
 from archive_lattice.browse.details import DETAIL_COLUMNS, MATCHES, details_of
 from archive_lattice.browse.gallery import PAGE_ROWS, Gallery
-from archive_lattice.catalogue.corrections import KEY_COLUMNS, OVERLAY_NEEDS, Corrections, Review, overlaid
-from archive_lattice.catalogue.database import State, listed, state_of
 from archive_lattice.catalogue.parts import DamagedPart, Row
-from archive_lattice.catalogue.reader import Catalogue, stored_row
-from archive_lattice.catalogue.similar import By, Neighbours, Specimen, analysed
+from archive_lattice.curation.corrections import KEY_COLUMNS, OVERLAY_NEEDS, Corrections, Review, overlaid
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Box, Vector
+from archive_lattice.query.database import State, listed, state_of
+from archive_lattice.query.reader import Catalogue, stored_row
+from archive_lattice.query.similar import By, Neighbours, Specimen, analysed
 
 if TYPE_CHECKING:
     from archive_lattice.images.picture import Picture
@@ -52,8 +52,8 @@ class Service:
     """Of the catalogue and of the corrections, as the gallery has them."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue, self.layout = catalogue, catalogue.layout
-        self._corrections = Corrections(self.layout.root)
+        self.catalogue, self.out_folder = catalogue, catalogue.out_folder
+        self._corrections = Corrections(self.out_folder.root)
         self._changing = threading.RLock()
         self._decoding = threading.Lock()  # one master at a time bounds the memory
         self._last_picture: tuple[str, Picture] | None = None
@@ -135,7 +135,7 @@ class Service:
 
     def decide(self, decision: Decision) -> dict[str, Any]:
         """Record a curator's decision, and return the image's new details."""
-        from archive_lattice.catalogue.reviewing import review
+        from archive_lattice.curation.reviewing import review
 
         with self._changing:
             self.refresh()
@@ -147,7 +147,7 @@ class Service:
             else:
                 with self._decoding:
                     review(
-                        self.layout,
+                        self.out_folder,
                         row,
                         decision.review,
                         self.catalogue.settings,
@@ -163,7 +163,7 @@ class Service:
 
     @cached_property
     def _neighbours(self) -> Neighbours:
-        return Neighbours(self.layout)
+        return Neighbours(self.out_folder)
 
     def _matches(self, specimen: Specimen, by: By) -> list[Row]:
         nearest = self._neighbours.nearest(specimen, by=by, limit=MATCHES).to_pylist()
@@ -172,13 +172,13 @@ class Service:
 
     def _load(self) -> None:
         start, state = time.monotonic(), self._state_now()
-        self.gallery, self._state = Gallery(self.layout), state
+        self.gallery, self._state = Gallery(self.out_folder), state
         self.__dict__.pop("_neighbours", None)
         self._next_load = start + (time.monotonic() - start) / RELOADING_SHARE
 
     def _state_now(self) -> tuple[State, int]:
         file = self._corrections.file
-        return state_of(self.layout), file.stat().st_mtime_ns if file.exists() else 0
+        return state_of(self.out_folder), file.stat().st_mtime_ns if file.exists() else 0
 
     def _row(self, path: str, columns: list[str] | None = None) -> Row:
         """As queries show it."""
@@ -196,9 +196,9 @@ class Service:
 
     def _picture(self, row: Row) -> "Picture":
         """The last one is kept, since zooming and making a tile ask for it again."""
-        from archive_lattice.catalogue.reviewing import picture_of
+        from archive_lattice.curation.reviewing import picture_of
 
         key = f"{row['sha256']} {row['path']}"
         if self._last_picture is None or self._last_picture[0] != key:
-            self._last_picture = key, picture_of(self.layout, row)
+            self._last_picture = key, picture_of(self.out_folder, row)
         return self._last_picture[1]

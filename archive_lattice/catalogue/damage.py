@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from archive_lattice.catalogue.layout import Layout
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import DamagedPart, open_part, remove_part, write_part
 from archive_lattice.catalogue.schema import DESIGN_COLUMNS, JPEG, SCHEMA, conform
 
@@ -33,31 +33,31 @@ def salvage(part: Path) -> pa.Table | None:
     return rows
 
 
-def mend(layout: Layout, damage: DamagedPart) -> str:
+def mend(out_folder: OutFolder, damage: DamagedPart) -> str:
     """Put what can be saved of a part in its place, keep the original, and say what was lost."""
     part, rows = damage.part, None
     note = f"catalogue/{part.name} could not be used ({damage.cause})"
     if part.exists():
-        rows, kept = salvage(part), _place_aside(layout, part)
+        rows, kept = salvage(part), _place_aside(out_folder, part)
         shutil.copyfile(part, kept)
         note += f", and is now damaged/{kept.name}"
     if rows is None:
-        remove_part(layout, part)
+        remove_part(out_folder, part)
         return f"{note}. Any rows that it held of missing or corrupt masters are lost, unless it is restored"
-    write_part(layout, part, rows)
+    write_part(out_folder, part, rows)
     emptied = [name for name in _DISPENSABLE if name not in rows.column_names]
     flaw = f"less {', '.join(emptied)}" if emptied else "though a picture may be flawed"
     return f"{note}. Its rows of missing or corrupt masters are kept, {flaw}"
 
 
-def set_aside(layout: Layout, stray: Path) -> str:
-    kept = stray.rename(_place_aside(layout, stray))
+def set_aside(out_folder: OutFolder, stray: Path) -> str:
+    kept = stray.rename(_place_aside(out_folder, stray))
     return f"catalogue/{stray.name} is not a part, and is now damaged/{kept.name}"
 
 
-def _place_aside(layout: Layout, file: Path) -> Path:
-    layout.damaged.mkdir(exist_ok=True)
-    return layout.damaged / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{file.name}"
+def _place_aside(out_folder: OutFolder, file: Path) -> Path:
+    out_folder.damaged.mkdir(exist_ok=True)
+    return out_folder.damaged / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{file.name}"
 
 
 def _readable(part: Path, names: list[str], *, checked: bool = True) -> pa.Table | None:

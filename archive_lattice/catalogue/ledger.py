@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.damage import mend, salvage, set_aside
-from archive_lattice.catalogue.layout import CatalogueError, Layout
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.migration import marked_stale, migrate, refuse_unknown_columns
 from archive_lattice.catalogue.parts import DamagedPart, deleted_parts, open_part, part_number
 from archive_lattice.catalogue.schema import SCHEMA, conform
@@ -42,14 +42,14 @@ class Ledger:
 
 
 def read_ledger(
-    layout: Layout, columns: Sequence[str], *, in_full: Callable[[Path], bool] = lambda part: False
+    out_folder: OutFolder, columns: Sequence[str], *, in_full: Callable[[Path], bool] = lambda part: False
 ) -> Ledger:
     """Read `columns` of all parts, changing nothing. Those chosen by `in_full` are checked throughout."""
     schema = pa.schema([SCHEMA.field(name) for name in ("path", *columns)])
     ledger = Ledger(pa.schema([*schema, ("part", pa.int32())]).empty_table())
-    ledger.damaged = [DamagedPart(part, "it has been deleted") for part in deleted_parts(layout)]
+    ledger.damaged = [DamagedPart(part, "it has been deleted") for part in deleted_parts(out_folder)]
     tables = [ledger.rows]
-    for part in layout.parts():
+    for part in out_folder.parts():
         if (number := part_number(part)) is None:
             continue
         try:
@@ -84,23 +84,23 @@ def release_memory() -> None:
     pa.default_memory_pool().release_unused()
 
 
-def due_for_checking(layout: Layout) -> Callable[[Path], bool]:
+def due_for_checking(out_folder: OutFolder) -> Callable[[Path], bool]:
     """Which parts to read in full: those written since a run last finished, and today's share of the rest."""
-    checked = layout.checked.stat().st_mtime_ns if layout.checked.exists() else 0
-    parts = layout.parts()
+    checked = out_folder.checked.stat().st_mtime_ns if out_folder.checked.exists() else 0
+    parts = out_folder.parts()
     first = date.today().toordinal() * PARTS_SCRUBBED_DAILY
     todays = {parts[(first + k) % len(parts)] for k in range(min(len(parts), PARTS_SCRUBBED_DAILY))}
     return lambda part: part in todays or part.stat().st_mtime_ns >= checked
 
 
-def repair(layout: Layout, ledger: Ledger) -> list[str]:
+def repair(out_folder: OutFolder, ledger: Ledger) -> list[str]:
     """Make the parts agree with the ledger and with today's schema, and say what that took."""
-    notes = [set_aside(layout, stray) for stray in _strays(layout)]
-    notes += [mend(layout, damage) for damage in ledger.damaged]
+    notes = [set_aside(out_folder, stray) for stray in _strays(out_folder)]
+    notes += [mend(out_folder, damage) for damage in ledger.damaged]
     if ledger.is_outdated:
         log.info("Migrating the catalogue to the current schema")
-        migrate(layout)
-    writer = Writer(layout)
+        migrate(out_folder)
+    writer = Writer(out_folder)
     writer.remove(ledger.duplicates)
     writer.flush()  # a new catalogue gets its first, empty part
     if ledger.duplicates:
@@ -108,11 +108,12 @@ def repair(layout: Layout, ledger: Ledger) -> list[str]:
     return notes
 
 
-def _strays(layout: Layout) -> list[Path]:
-    strays = [file for file in layout.catalogue.glob("*") if part_number(file) is None]
-    if strays and not layout.memory.exists():
+def _strays(out_folder: OutFolder) -> list[Path]:
+    strays = [file for file in out_folder.catalogue.glob("*") if part_number(file) is None]
+    if strays and not out_folder.config_file.exists():
         raise CatalogueError(
-            f"{layout.catalogue} holds files of something else, such as {strays[0].name}. Choose another OUT."
+            f"{out_folder.catalogue} holds files of something else, such as {strays[0].name}. "
+            "Choose another OUT."
         )
     return strays
 

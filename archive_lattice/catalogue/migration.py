@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from archive_lattice.catalogue.layout import CatalogueError, Layout, sync_folder
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder, sync_folder
 from archive_lattice.catalogue.parts import DamagedPart, read_part, write_part
 from archive_lattice.catalogue.schema import CORRECTION_COLUMNS, FILE_COLUMNS, SCHEMA
 
@@ -34,25 +34,25 @@ def marked_stale(rows: pa.Table, names: Collection[str]) -> pa.Table:
     return rows
 
 
-def migrate(layout: Layout) -> None:
-    building = layout.staging / "new-catalogue"
-    for part in layout.parts():
+def migrate(out_folder: OutFolder) -> None:
+    building = out_folder.staging / "new-catalogue"
+    for part in out_folder.parts():
         rows = read_part(part)
-        write_part(layout, building / part.name, marked_stale(rows, rows.column_names))
-    building.rename(layout.migrated)
-    recover(layout)
+        write_part(out_folder, building / part.name, marked_stale(rows, rows.column_names))
+    building.rename(out_folder.migrated)
+    recover(out_folder)
 
 
-def recover(layout: Layout) -> None:
+def recover(out_folder: OutFolder) -> None:
     """Finish a migration's swap, and clear away what any interrupted write left. Needs the lock."""
-    retired = layout.staging / "old-catalogue"
-    if layout.migrated.exists():
-        if layout.catalogue.exists():
-            layout.staging.mkdir(exist_ok=True)
-            layout.catalogue.rename(retired)
-        layout.migrated.rename(layout.catalogue)
-        sync_folder(layout.root)
-    for folder in (retired, layout.staging / "new-catalogue"):
+    retired = out_folder.staging / "old-catalogue"
+    if out_folder.migrated.exists():
+        if out_folder.catalogue.exists():
+            out_folder.staging.mkdir(exist_ok=True)
+            out_folder.catalogue.rename(retired)
+        out_folder.migrated.rename(out_folder.catalogue)
+        sync_folder(out_folder.root)
+    for folder in (retired, out_folder.staging / "new-catalogue"):
         shutil.rmtree(folder, ignore_errors=True)
-    for staged in layout.staging.glob("*.staged"):
+    for staged in out_folder.staging.glob("*.staged"):
         staged.unlink(missing_ok=True)

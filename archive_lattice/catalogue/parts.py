@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from archive_lattice.catalogue.layout import CatalogueError, Layout, refuse_newer, sync_folder
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder, refuse_newer, sync_folder
 from archive_lattice.catalogue.schema import COLUMNS, SCHEMA, VERSION_KEY, conform
 
 Row = dict[str, Any]
@@ -29,8 +29,8 @@ class DamagedPart(CatalogueError):
         self.cause = cause
 
 
-def part_path(layout: Layout, number: int) -> Path:
-    return layout.catalogue / f"part-{number:06d}.parquet"
+def part_path(out_folder: OutFolder, number: int) -> Path:
+    return out_folder.catalogue / f"part-{number:06d}.parquet"
 
 
 def part_number(part: Path) -> int | None:
@@ -59,8 +59,8 @@ def read_part(part: Path, columns: list[str] | None = None) -> pa.Table:
         return parquet.read(columns, use_threads=False)
 
 
-def write_part(layout: Layout, part: Path, rows: pa.Table) -> None:
-    with layout.replacing(part) as file:
+def write_part(out_folder: OutFolder, part: Path, rows: pa.Table) -> None:
+    with out_folder.replacing(part) as file:
         pq.write_table(
             conform(rows),
             file,
@@ -71,39 +71,39 @@ def write_part(layout: Layout, part: Path, rows: pa.Table) -> None:
         )
 
 
-def remove_part(layout: Layout, part: Path) -> None:
+def remove_part(out_folder: OutFolder, part: Path) -> None:
     """The inventory goes first, so that a kill between the two steps does not look like a loss."""
-    _write_inventory(layout, _inventory(layout) - {part.name})
+    _write_inventory(out_folder, _inventory(out_folder) - {part.name})
     if part.exists():
         part.unlink()
         sync_folder(part.parent)
 
 
-def take_inventory(layout: Layout) -> None:
-    _write_inventory(layout, _inventory(layout) | {part.name for part in layout.parts()})
+def take_inventory(out_folder: OutFolder) -> None:
+    _write_inventory(out_folder, _inventory(out_folder) | {part.name for part in out_folder.parts()})
 
 
-def deleted_parts(layout: Layout) -> list[Path]:
+def deleted_parts(out_folder: OutFolder) -> list[Path]:
     """Those that something other than `remove_part` has taken away."""
-    gone = _inventory(layout) - {part.name for part in layout.parts()}
-    return [layout.catalogue / name for name in sorted(gone)]
+    gone = _inventory(out_folder) - {part.name for part in out_folder.parts()}
+    return [out_folder.catalogue / name for name in sorted(gone)]
 
 
-def _inventory(layout: Layout) -> set[str]:
-    text = layout.inventory.read_text("ascii", "replace") if layout.inventory.exists() else ""
+def _inventory(out_folder: OutFolder) -> set[str]:
+    text = out_folder.inventory.read_text("ascii", "replace") if out_folder.inventory.exists() else ""
     return set(_PART_NAME.findall(text))
 
 
-def _write_inventory(layout: Layout, names: set[str]) -> None:
-    if names != _inventory(layout):
-        with layout.replacing(layout.inventory) as file:
+def _write_inventory(out_folder: OutFolder, names: set[str]) -> None:
+    if names != _inventory(out_folder):
+        with out_folder.replacing(out_folder.inventory) as file:
             file.writelines(f"{name}\n".encode() for name in sorted(names))
 
 
-def write_catalogue(layout: Layout, rows: pa.Table, *, first_part: int = 0) -> None:
+def write_catalogue(out_folder: OutFolder, rows: pa.Table, *, first_part: int = 0) -> None:
     """Write rows as consecutive parts. A table of none still gives one, so that readers find the schema."""
     for number, start in enumerate(range(0, len(rows) or 1, ROWS_PER_PART), first_part):
-        write_part(layout, part_path(layout, number), rows.slice(start, ROWS_PER_PART))
+        write_part(out_folder, part_path(out_folder, number), rows.slice(start, ROWS_PER_PART))
 
 
 def as_table(rows: list[Row]) -> pa.Table:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from archive_lattice.catalogue.layout import FORMAT_VERSION
+from archive_lattice.catalogue.folder import FORMAT_VERSION
 
 VERSION_KEY = b"archive_lattice.format_version"
 

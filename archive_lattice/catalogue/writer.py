@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue import parts
-from archive_lattice.catalogue.layout import Layout
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row, as_table, part_number, part_path, read_part, write_part
 
 
@@ -27,8 +27,8 @@ class Slot(NamedTuple):
 class Writer:
     """Gathers changes until `flush`. `finish` has the last word on every row that is written."""
 
-    def __init__(self, layout: Layout, finish: Callable[[Row], Row] = lambda row: row) -> None:
-        self._layout = layout
+    def __init__(self, out_folder: OutFolder, finish: Callable[[Row], Row] = lambda row: row) -> None:
+        self._out_folder = out_folder
         self._finish = finish
         self._added: list[Row] = []
         self._replaced: dict[Slot, Row] = {}
@@ -40,7 +40,7 @@ class Writer:
             values_by_part[part].add(value)
         rows = []
         for part, values in values_by_part.items():
-            table = read_part(part_path(self._layout, part))
+            table = read_part(part_path(self._out_folder, part))
             rows += table.filter(pc.is_in(table[column], pa.array(values))).to_pylist()
         return rows
 
@@ -72,25 +72,25 @@ class Writer:
             changes_by_part[part][path] = row
         for part, changes in changes_by_part.items():
             self._rewrite(part, changes)
-        if added or not self._layout.parts():
+        if added or not self._out_folder.parts():
             self._append(as_table(added))
 
     def _rewrite(self, number: int, changes: dict[str, Row | None]) -> None:
-        part = part_path(self._layout, number)
+        part = part_path(self._out_folder, number)
         table = read_part(part)
         kept = table.filter(pc.invert(pc.is_in(table["path"], pa.array(list(changes)))))
         table = pa.concat_tables([kept, as_table([row for row in changes.values() if row])])
-        if len(table) or len(self._layout.parts()) == 1:
-            write_part(self._layout, part, table)
+        if len(table) or len(self._out_folder.parts()) == 1:
+            write_part(self._out_folder, part, table)
         else:
-            parts.remove_part(self._layout, part)
+            parts.remove_part(self._out_folder, part)
 
     def _append(self, rows: pa.Table) -> None:
         number = 0
-        if existing := self._layout.parts():
+        if existing := self._out_folder.parts():
             number, last = part_number(existing[-1]) or 0, read_part(existing[-1])
             if len(last) < parts.ROWS_PER_PART:
                 rows = pa.concat_tables([last, rows])
             else:
                 number += 1
-        parts.write_catalogue(self._layout, rows, first_part=number)
+        parts.write_catalogue(self._out_folder, rows, first_part=number)

@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 
 import typer
 
-from archive_lattice.catalogue.filters import Choices
 from archive_lattice.cli.filtering import MovedArchive, Out, split_names, with_filters
 from archive_lattice.errors import UsageError
+from archive_lattice.query.filters import Choices
 
 if TYPE_CHECKING:
     from archive_lattice.browse.export import ExportReport
-    from archive_lattice.catalogue.reader import Catalogue
+    from archive_lattice.query.reader import Catalogue
 
 
 @with_filters
@@ -41,7 +41,7 @@ def browse(
     choices: Choices,
 ) -> None:
     """Look through the catalogue in a browser and review its answers, or export it as a static site."""
-    from archive_lattice.catalogue.reader import Catalogue
+    from archive_lattice.query.reader import Catalogue
 
     if export is None and (columns or image_size):
         raise UsageError("--columns and --image-size go with --export.")
@@ -74,8 +74,8 @@ def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_b
 
 
 def _summarise(report: "ExportReport", folder: Path) -> None:
+    from archive_lattice.archive.paths import printable
     from archive_lattice.browse.export import MOST_MATCHED
-    from archive_lattice.catalogue.paths import printable
 
     for failure in report.failures:
         typer.echo(printable(failure), err=True)

@@ -20,10 +20,10 @@ def demo(
     ),
 ) -> None:
     """Generate a small archive, index it, and say what to try next."""
-    from archive_lattice import pipeline
     from archive_lattice.cli.demo_archive import write_archive
     from archive_lattice.cli.progress import progress_bar
     from archive_lattice.cli.summary import print_lines, run_lines
+    from archive_lattice.pipeline import run
     from archive_lattice.settings import ScaleSettings, Settings
 
     archive, records, out = folder / "archive", folder / "records.csv", folder / "out"
@@ -32,7 +32,7 @@ def demo(
     write_archive(archive, records)
     settings = Settings(scale=ScaleSettings(trust_dpi=True))
     with progress_bar() as show_progress:
-        report = pipeline.index(archive, out, settings, metadata=records, on_progress=show_progress)
+        report = run.index(archive, out, settings, metadata=records, on_progress=show_progress)
     print_lines([*run_lines(report), "", "Things to try:", *_suggestions(folder, archive, out)])
     raise typer.Exit(report.exit_code)
 

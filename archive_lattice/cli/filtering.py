@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from archive_lattice.catalogue.filters import FILTERS, STATUS, Filter, OneOf, choices_of
+from archive_lattice.query.filters import FILTERS, STATUS, Filter, OneOf, choices_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -58,7 +58,7 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def print_rows(table: "pa.Table", format: Format) -> None:
-    from archive_lattice.catalogue.output import WRITERS
+    from archive_lattice.export.tables import WRITERS
 
     try:
         WRITERS[format](table, sys.stdout.buffer)

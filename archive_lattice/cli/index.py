@@ -40,16 +40,16 @@ def index(
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
 
-    from archive_lattice import pipeline
     from archive_lattice.cli.progress import progress_bar
     from archive_lattice.cli.summary import print_json, print_lines, run_lines
+    from archive_lattice.pipeline import run
     from archive_lattice.settings import Settings
 
     if metadata and no_metadata:
         raise typer.BadParameter("give --metadata or --no-metadata, but not both.")
     source, target = (None, archive) if out is None else (archive, out)
     with progress_bar() as show_progress:
-        report = pipeline.index(
+        report = run.index(
             moved_to or source,
             target,
             Settings.load(config) if config else None,

@@ -50,7 +50,7 @@ def inspect(
 
         save_figure(draw_figure(picture, analysis), figure, source=image)
     if as_json:
-        from archive_lattice.pipeline.columns import image_columns
+        from archive_lattice.catalogue.columns import image_columns
 
         columns = image_columns(picture, analysis, settings.thumbnail)
         print_json({"path": name, **_record(columns, analysis)})

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from archive_lattice.catalogue.filters import BY_NAME, CENTIMETRES_IN, Choices, Size, Where
 from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows, split_names, with_filters
 from archive_lattice.errors import UsageError
+from archive_lattice.query.filters import BY_NAME, CENTIMETRES_IN, Choices, Size, Where
 
 TABLE_ROWS = 100  # more would only scroll past
 TABLE_COLUMNS = [
@@ -35,7 +35,7 @@ def query(
     choices: Choices,
 ) -> None:
     """Find images with plain filters or SQL, and print them as a table, CSV or JSON."""
-    from archive_lattice.catalogue.reader import BULKY_COLUMNS, Catalogue
+    from archive_lattice.query.reader import BULKY_COLUMNS, Catalogue
 
     catalogue, is_table = Catalogue(out), format is Format.table
     if sql is not None:

@@ -20,6 +20,6 @@ def similar(
     format: FormatOption = Format.table,
 ) -> None:
     """List the images most like one, nearest first."""
-    from archive_lattice.catalogue.reader import Catalogue
+    from archive_lattice.query.reader import Catalogue
 
     print_rows(Catalogue(out).similar(path, limit, by=by), format)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 import typer
 
-from archive_lattice.catalogue.paths import printable
+from archive_lattice.archive.paths import printable
 from archive_lattice.pipeline.report import MetadataReport, RunReport
 
 MOST_SHOWN = 10

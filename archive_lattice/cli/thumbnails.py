@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from archive_lattice.catalogue.filters import Choices
 from archive_lattice.cli.filtering import MovedArchive, Out, with_filters
+from archive_lattice.query.filters import Choices
 
 
 @with_filters
@@ -27,9 +27,9 @@ def thumbnails(
     from rich.console import Console
     from rich.progress import Progress
 
-    from archive_lattice.catalogue.paths import printable
-    from archive_lattice.catalogue.reader import Catalogue
-    from archive_lattice.catalogue.thumbnails import write_thumbnails
+    from archive_lattice.archive.paths import printable
+    from archive_lattice.export.thumbnails import write_thumbnails
+    from archive_lattice.query.reader import Catalogue
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

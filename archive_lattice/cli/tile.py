@@ -25,10 +25,10 @@ def tile(
 ) -> None:
     """Make a seamless tile: straightened, evenly lit, without stains or labels. A preview goes beside it."""
     from archive_lattice import analysis
-    from archive_lattice.catalogue.scale import Scales
     from archive_lattice.cli.overwriting import check_png_target
     from archive_lattice.design.tile import MAKER
     from archive_lattice.images.reading import read_picture
+    from archive_lattice.records.scale import Scales
     from archive_lattice.settings import Settings
 
     if ppi is not None and not 1 <= ppi <= 100_000:
@@ -51,7 +51,7 @@ def tile(
 
 
 def _summary(made: "Tile", ppi: float | None) -> list[str]:
-    from archive_lattice.catalogue.scale import CM_PER_INCH
+    from archive_lattice.records.scale import CM_PER_INCH
 
     def size(lengths: list[float], per_inch: float | None) -> str:
         pixels = " × ".join(f"{length:.0f}" for length in lengths) + " px"

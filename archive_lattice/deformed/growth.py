@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from archive_lattice.deformed.matching import Matches, match_nodes
+from archive_lattice.deformed.nodes import Matches, match_nodes
 from archive_lattice.deformed.spline import extended, without_ripple
 from archive_lattice.deformed.template import Template, mean_texel, patch_maps, sample_patches
 

@@ -5,18 +5,18 @@ from uuid import uuid4
 
 import numpy as np
 
-from archive_lattice.catalogue.layout import Layout, Memory
+from archive_lattice.catalogue.folder import OutFolder, SavedConfig
 from archive_lattice.catalogue.writer import Writer
-from archive_lattice.pipeline.backlog import Backlog
-from archive_lattice.pipeline.cluster import connected
-from archive_lattice.pipeline.contents import Contents
-from archive_lattice.pipeline.dispatch import Dispatcher
-from archive_lattice.pipeline.messages import Job
-from archive_lattice.pipeline.plan import Plan
+from archive_lattice.pipeline.cluster.backlog import Backlog
+from archive_lattice.pipeline.cluster.connection import connected
+from archive_lattice.pipeline.cluster.dispatch import Dispatcher
+from archive_lattice.pipeline.plan.changes import Plan
+from archive_lattice.pipeline.plan.contents import Contents
 from archive_lattice.pipeline.recorder import Recorder
 from archive_lattice.pipeline.report import RunReport
 from archive_lattice.pipeline.request import Options
-from archive_lattice.pipeline.tasks import process_id, release
+from archive_lattice.pipeline.worker.messages import Job
+from archive_lattice.pipeline.worker.tasks import process_id, release
 from archive_lattice.timing import timed
 
 # Enough that some are still there if people move files while the run goes on.
@@ -24,13 +24,18 @@ LANDMARKS = 8
 
 
 def process(
-    plan: Plan, writer: Writer, layout: Layout, memory: Memory, options: Options, report: RunReport
+    plan: Plan,
+    writer: Writer,
+    out_folder: OutFolder,
+    config: SavedConfig,
+    options: Options,
+    report: RunReport,
 ) -> np.ndarray:
     """Read and record the plan's work. Returns which rows of the ledger were found to have moved."""
-    job = _job(plan, layout, memory, verify=options.verify)
+    job = _job(plan, out_folder, config, verify=options.verify)
     contents = Contents(plan)
     backlog = Backlog(plan.items(), len(plan.work), int(plan.work["size_bytes"].to_numpy().sum()))
-    recorder = Recorder(plan, contents, writer, memory.settings, report)
+    recorder = Recorder(plan, contents, writer, config.settings, report)
     done, total = 0, len(backlog)
     show = options.on_progress or (lambda done, total: None)
 
@@ -56,15 +61,15 @@ def process(
     return recorder.has_moved
 
 
-def _job(plan: Plan, layout: Layout, memory: Memory, *, verify: bool) -> Job:
+def _job(plan: Plan, out_folder: OutFolder, config: SavedConfig, *, verify: bool) -> Job:
     spread = np.unique(np.linspace(0, len(plan.files) - 1, LANDMARKS).astype(int))
     return Job(
         id=uuid4().hex,
         release=release(),
         coordinator=process_id(),
-        archive=memory.archive,
+        archive=config.archive,
         landmarks=tuple(plan.files["path"].take(spread).to_pylist()),
-        out=str(layout.root),
-        settings=memory.settings,
+        out=str(out_folder.root),
+        settings=config.settings,
         verify=verify,
     )

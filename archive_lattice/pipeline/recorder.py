@@ -10,11 +10,11 @@ import numpy as np
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.catalogue.writer import Writer
-from archive_lattice.pipeline.contents import Contents
 from archive_lattice.pipeline.fingerprint import analysis_fingerprint, failure_fingerprint
-from archive_lattice.pipeline.messages import BatchResult, Item, Outcome
-from archive_lattice.pipeline.plan import Plan
+from archive_lattice.pipeline.plan.changes import Plan
+from archive_lattice.pipeline.plan.contents import Contents
 from archive_lattice.pipeline.report import Failure, RunReport
+from archive_lattice.pipeline.worker.messages import BatchResult, Item, Outcome
 from archive_lattice.settings import Settings
 
 # With the batches in flight, this keeps what a kill can lose under 30 s of work.

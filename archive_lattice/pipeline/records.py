@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from archive_lattice.catalogue.layout import Layout, Memory
+from archive_lattice.archive.paths import unescape_path
+from archive_lattice.catalogue.folder import OutFolder, SavedConfig
 from archive_lattice.catalogue.ledger import release_memory
-from archive_lattice.catalogue.metadata import Join, read_records
-from archive_lattice.catalogue.paths import unescape_path
-from archive_lattice.catalogue.scale import Scales, as_prefix
-from archive_lattice.pipeline.plan import Plan
+from archive_lattice.pipeline.plan.changes import Plan
+from archive_lattice.pipeline.plan.vanished import folders_of
 from archive_lattice.pipeline.report import MOST_LISTED, MetadataReport, RunReport
-from archive_lattice.pipeline.vanished import folders_of
+from archive_lattice.records.join import Join, read_records
+from archive_lattice.records.scale import Scales, as_prefix
 from archive_lattice.settings import SettingsError
 from archive_lattice.timing import timed
 
@@ -24,14 +24,14 @@ ROWS_AT_ONCE = 50_000
 log = logging.getLogger(__name__)
 
 
-def join_records(memory: Memory, plan: Plan, report: RunReport) -> Join | None:
-    settings = memory.settings
-    if not memory.metadata_file:
+def join_records(config: SavedConfig, plan: Plan, report: RunReport) -> Join | None:
+    settings = config.settings
+    if not config.metadata_file:
         if settings.scale.column:
             raise SettingsError("scale.column names a column of the metadata file. Give one with --metadata.")
         return None
     with timed("metadata", report.cpu_seconds):
-        file = Path(unescape_path(memory.metadata_file))
+        file = Path(unescape_path(config.metadata_file))
         join = read_records(file, settings.metadata, scale_column=settings.scale.column).join(plan.paths())
     release_memory()
     _describe(join, report)
@@ -57,11 +57,11 @@ def _describe(join: Join, report: RunReport) -> None:
         report.add_warning(f"The metadata file has no usable scale in {place}")
 
 
-def store_join(layout: Layout, join: Join | None) -> None:
+def store_join(out_folder: OutFolder, join: Join | None) -> None:
     if join is None:
-        layout.metadata.unlink(missing_ok=True)
+        out_folder.metadata.unlink(missing_ok=True)
         return
-    with layout.replacing(layout.metadata) as file:
+    with out_folder.replacing(out_folder.metadata) as file:
         pq.write_table(join.table, file)
 
 

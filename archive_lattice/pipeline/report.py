@@ -8,8 +8,8 @@ from typing import Literal
 
 import msgspec
 
-from archive_lattice.catalogue.layout import FORMAT_VERSION, Layout
-from archive_lattice.catalogue.paths import escape_path, printable
+from archive_lattice.archive.paths import escape_path, printable
+from archive_lattice.catalogue.folder import FORMAT_VERSION, OutFolder
 
 # The report's lists stop here, whatever the size of the archive. Its counts, and the log, are complete.
 MOST_LISTED = 1000
@@ -115,12 +115,12 @@ class _RunLog(logging.FileHandler):
 
 
 @contextmanager
-def recorded(layout: Layout, report: RunReport) -> Iterator[None]:
+def recorded(out_folder: OutFolder, report: RunReport) -> Iterator[None]:
     """Keep a log while the block runs, and the report however it ends. A kill leaves it "running"."""
     name = f"{report.started:%Y%m%dT%H%M%S.%fZ}"
-    layout.write_json(layout.runs / f"{name}.json", report)
+    out_folder.write_json(out_folder.runs / f"{name}.json", report)
     with closing(
-        _RunLog(layout.runs / f"{name}.log", encoding="utf-8", errors="backslashreplace")
+        _RunLog(out_folder.runs / f"{name}.log", encoding="utf-8", errors="backslashreplace")
     ) as handler:
         handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         log.addHandler(handler)
@@ -139,15 +139,15 @@ def recorded(layout: Layout, report: RunReport) -> Iterator[None]:
             log.info("Run %s after %.1f s", report.outcome, report.seconds)
             log.removeHandler(handler)
             with suppress(OSError):  # on a full disk, the error that stopped the run is the one to show
-                layout.write_json(layout.runs / f"{name}.json", report)
+                out_folder.write_json(out_folder.runs / f"{name}.json", report)
 
 
 def seconds_since(moment: datetime) -> float:
     return round((datetime.now(UTC) - moment).total_seconds(), 3)
 
 
-def last_report(layout: Layout) -> RunReport | None:
-    for file in sorted(layout.runs.glob("*.json"), reverse=True):
+def last_report(out_folder: OutFolder) -> RunReport | None:
+    for file in sorted(out_folder.runs.glob("*.json"), reverse=True):
         with suppress(msgspec.DecodeError):
             return msgspec.json.decode(file.read_bytes(), type=RunReport)
     return None

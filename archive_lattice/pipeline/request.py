@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from archive_lattice.catalogue.archive import Archive, ArchiveError
-from archive_lattice.catalogue.layout import Layout, Memory
-from archive_lattice.catalogue.paths import lasting_path
+from archive_lattice.archive.location import Archive, ArchiveError
+from archive_lattice.archive.paths import lasting_path
+from archive_lattice.catalogue.folder import OutFolder, SavedConfig
 from archive_lattice.errors import UsageError
 from archive_lattice.settings import Settings, SettingsError
 
@@ -35,45 +35,49 @@ class Options:
             raise UsageError("Give a number of workers to start, or a cluster to use, but not both.")
 
 
-def layout_of(out: Place) -> Layout:
-    text, layout = os.fspath(out), Layout(out)
-    if "://" in text or not text or layout.root.is_file():
+def checked_out_folder(out: Place) -> OutFolder:
+    text, out_folder = os.fspath(out), OutFolder(out)
+    if "://" in text or not text or out_folder.root.is_file():
         raise UsageError(f"OUT must be a local or mounted folder, not {text!r}.")
-    return layout
+    return out_folder
 
 
 def completed(
-    layout: Layout, archive: Place | None, settings: Settings | None, metadata: Place | Literal[False] | None
-) -> Memory:
+    out_folder: OutFolder,
+    archive: Place | None,
+    settings: Settings | None,
+    metadata: Place | Literal[False] | None,
+) -> SavedConfig:
     if not isinstance(settings, Settings | None):
         raise SettingsError(f"settings must be a Settings, such as Settings.load(path), not {settings!r}.")
-    before = layout.recall()
+    before = out_folder.recall()
     if archive is not None:
         location = Archive.at(archive).location
     elif before:
         location = before.archive
     else:
-        raise UsageError(f"{layout.root} has not been indexed yet. Name both folders: index ARCHIVE OUT.")
-    before = before or Memory(archive=location)
+        raise UsageError(f"{out_folder.root} has not been indexed yet. Name both folders: index ARCHIVE OUT.")
+    before = before or SavedConfig(archive=location)
     given_file = lasting_path(metadata) if metadata else None
     metadata_file = before.metadata_file if metadata is None else given_file
-    return Memory(archive=location, metadata_file=metadata_file, settings=settings or before.settings)
+    return SavedConfig(archive=location, metadata_file=metadata_file, settings=settings or before.settings)
 
 
-def refuse_overlap(archive: Archive, layout: Layout) -> None:
+def refuse_overlap(archive: Archive, out_folder: OutFolder) -> None:
     if not archive.folder:
         return
     if not archive.folder.is_dir():
-        if layout.memory.exists():
+        if out_folder.config_file.exists():
             return  # the run itself will say so, and leave a report
         raise ArchiveError(f"Cannot read the archive {archive.location}: there is no such folder.")
     # By identity, since a folder may have several names: through links, mounts or letter case.
     if any(
-        folder.exists() and folder.samefile(archive.folder) for folder in (layout.root, *layout.root.parents)
+        folder.exists() and folder.samefile(archive.folder)
+        for folder in (out_folder.root, *out_folder.root.parents)
     ):
         raise UsageError(
-            f"OUT ({layout.root}) is inside the archive, which is never written to. Choose another."
+            f"OUT ({out_folder.root}) is inside the archive, which is never written to. Choose another."
         )
-    for owned in (layout.catalogue, layout.pixels, layout.staging, layout.runs, layout.migrated):
+    for owned in out_folder.managed_folders:
         if archive.folder.resolve().is_relative_to(owned):
             raise UsageError(f"The archive is inside {owned}, which `index` rewrites. Choose another OUT.")

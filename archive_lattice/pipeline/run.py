@@ -9,22 +9,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from archive_lattice.catalogue.archive import Archive
-from archive_lattice.catalogue.corrections import KEY_COLUMNS, Corrections
+from archive_lattice.archive.location import Archive
 from archive_lattice.catalogue.damage import mend
-from archive_lattice.catalogue.layout import CatalogueError, Layout, Memory
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder, SavedConfig
 from archive_lattice.catalogue.ledger import due_for_checking, read_ledger, repair
 from archive_lattice.catalogue.lock import locked
 from archive_lattice.catalogue.migration import recover
 from archive_lattice.catalogue.parts import DamagedPart, take_inventory
-from archive_lattice.catalogue.scale import Scales
 from archive_lattice.catalogue.writer import Writer
+from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections
 from archive_lattice.pipeline import records
-from archive_lattice.pipeline.plan import LEDGER_COLUMNS, Plan, make_plan, refuse_mass_loss
+from archive_lattice.pipeline.plan.changes import LEDGER_COLUMNS, Plan, make_plan, refuse_mass_loss
+from archive_lattice.pipeline.plan.scan import scan
+from archive_lattice.pipeline.plan.vanished import vanished_folders
 from archive_lattice.pipeline.report import MOST_LISTED, RunReport, recorded, seconds_since
-from archive_lattice.pipeline.request import Options, Place, completed, layout_of, refuse_overlap
-from archive_lattice.pipeline.scan import scan
-from archive_lattice.pipeline.vanished import vanished_folders
+from archive_lattice.pipeline.request import Options, Place, checked_out_folder, completed, refuse_overlap
+from archive_lattice.records.scale import Scales
 from archive_lattice.settings import Settings
 from archive_lattice.timing import timed
 
@@ -68,32 +68,34 @@ def index(
         allow_missing=allow_missing,
         on_progress=on_progress,
     )
-    layout = layout_of(out)
-    memory = completed(layout, archive, settings, metadata)
-    refuse_overlap(Archive(memory.archive), layout)
-    report = RunReport(archive=memory.archive, dry_run=dry_run)
-    run = _Run(layout, memory, options, report)
+    out_folder = checked_out_folder(out)
+    config = completed(out_folder, archive, settings, metadata)
+    refuse_overlap(Archive(config.archive), out_folder)
+    report = RunReport(archive=config.archive, dry_run=dry_run)
+    run = _Run(out_folder, config, options, report)
     if dry_run:
         run.rehearse()
         return report
     try:
-        with locked(layout), recorded(layout, report):
+        with locked(out_folder), recorded(out_folder, report):
             run.perform()
     except OSError as error:
         raise CatalogueError(
-            f"Cannot update {layout.root}: {error}. What it holds is safe. Put that right, and run again."
+            f"Cannot update {out_folder.root}: {error}. What it holds is safe. Put that right, and run again."
         ) from error
     return report
 
 
 class _Run:
-    def __init__(self, layout: Layout, memory: Memory, options: Options, report: RunReport) -> None:
-        self.layout, self.memory, self.options, self.report = layout, memory, options, report
-        self.settings = memory.settings
+    def __init__(
+        self, out_folder: OutFolder, config: SavedConfig, options: Options, report: RunReport
+    ) -> None:
+        self.out_folder, self.config, self.options, self.report = out_folder, config, options, report
+        self.settings = config.settings
 
     def rehearse(self) -> None:
         report, plan = self.report, self._plan()
-        records.join_records(self.memory, plan, report)
+        records.join_records(self.config, plan, report)
         report.moved = int(plan.seems_moved.sum())
         report.analysed = max(0, len(plan.work) - report.moved)
         report.unchanged = len(plan.files) - len(plan.work)
@@ -104,51 +106,51 @@ class _Run:
 
     def perform(self) -> None:
         report = self.report
-        log.info("Indexing %s into %s", self.memory.archive, self.layout.root)
-        recover(self.layout)
+        log.info("Indexing %s into %s", self.config.archive, self.out_folder.root)
+        recover(self.out_folder)
         while report.outcome != "done":
             try:
                 self._update(self._plan())
                 report.outcome = "done"
             except DamagedPart as damage:  # found only on being rewritten; the next plan takes in its files
-                report.add_repair(mend(self.layout, damage))
-        take_inventory(self.layout)
-        self.layout.checked.touch()
+                report.add_repair(mend(self.out_folder, damage))
+        take_inventory(self.out_folder)
+        self.out_folder.checked.touch()
         counts = ("analysed", "unchanged", "moved", "copied", "failed", "deferred", "missing")
         log.info(", ".join(f"{getattr(report, count)} {count}" for count in counts))
 
     def _plan(self) -> Plan:
         """Changes nothing, and raises if the archive looks unmounted."""
-        layout, options, report = self.layout, self.options, self.report
+        out_folder, options, report = self.out_folder, self.options, self.report
         with timed("scan", report.cpu_seconds):
-            found = scan(Archive(self.memory.archive), layout, self.settings.files)
+            found = scan(Archive(self.config.archive), out_folder, self.settings.files)
         report.unsupported, report.unreadable = found.unsupported, found.unreadable
         for path, cause in found.unreadable.items():
             log.error("Could not look at %s: %s", path, cause)
         with timed("plan", report.cpu_seconds):
-            in_full = (lambda part: True) if options.verify else due_for_checking(layout)
-            ledger = read_ledger(layout, LEDGER_COLUMNS, in_full=in_full)
+            in_full = (lambda part: True) if options.verify else due_for_checking(out_folder)
+            ledger = read_ledger(out_folder, LEDGER_COLUMNS, in_full=in_full)
             plan = make_plan(
                 found, ledger, self.settings, retry_failed=options.retry_failed, verify=options.verify
             )
         if not options.allow_missing:
-            refuse_mass_loss(plan, self.memory.archive, self.settings.run.max_missing_share)
+            refuse_mass_loss(plan, self.config.archive, self.settings.run.max_missing_share)
         if not len(plan.files):
-            report.add_warning(f"There are no images in {self.memory.archive}")
+            report.add_warning(f"There are no images in {self.config.archive}")
         log.info("%d images, of which %d are to be read", len(plan.files), len(plan.work))
         return plan
 
     def _update(self, plan: Plan) -> None:
         report = self.report
         scales = self._prepare(plan)
-        corrections = Corrections(self.layout.root, self.settings)
-        writer = Writer(self.layout, finish=lambda row: scales.measure(corrections.fold(row)))
+        corrections = Corrections(self.out_folder.root, self.settings)
+        writer = Writer(self.out_folder, finish=lambda row: scales.measure(corrections.fold(row)))
 
         has_moved = np.zeros(len(plan.ledger.rows), bool)
         if len(plan.work):
             from archive_lattice.pipeline.processing import process  # a quiet night never imports Dask
 
-            has_moved = process(plan, writer, self.layout, self.memory, self.options, report)
+            has_moved = process(plan, writer, self.out_folder, self.config, self.options, report)
         counted = report.analysed + report.moved + report.copied + report.failed + report.deferred
         report.unchanged = max(0, len(plan.files) - counted)
 
@@ -164,11 +166,11 @@ class _Run:
 
     def _prepare(self, plan: Plan) -> Scales:
         """Bring all of OUT but its rows up to date. A bad metadata file stops the run before any change."""
-        join = records.join_records(self.memory, plan, self.report)
-        for note in repair(self.layout, plan.ledger):
+        join = records.join_records(self.config, plan, self.report)
+        for note in repair(self.out_folder, plan.ledger):
             self.report.add_repair(note)
-        self.layout.remember(self.memory)
-        records.store_join(self.layout, join)
+        self.out_folder.remember(self.config)
+        records.store_join(self.out_folder, join)
         scales = Scales(self.settings.scale, join.scales if join else {})
         records.warn_of_unused_folders(scales, plan.files["path"], self.report)
         return scales
@@ -181,7 +183,7 @@ class _Run:
             log.warning("Missing: %s", path.as_py())
 
     def _fold(self, corrections: Corrections, writer: Writer) -> None:
-        ledger = read_ledger(self.layout, [name for name in KEY_COLUMNS if name != "path"])
+        ledger = read_ledger(self.out_folder, [name for name in KEY_COLUMNS if name != "path"])
         is_unfolded = pc.is_in(ledger.rows["path"], pa.array(corrections.unfolded(ledger.rows), pa.string()))
         writer.amend(ledger.slots(np.flatnonzero(is_unfolded)), {})
         lost = corrections.settle(ledger.rows)

@@ -6,11 +6,11 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from archive_lattice.catalogue.layout import Layout
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.ledger import read_ledger
 from archive_lattice.catalogue.lock import is_locked
+from archive_lattice.pipeline.plan.vanished import vanished_folders
 from archive_lattice.pipeline.report import RunReport, last_report
-from archive_lattice.pipeline.vanished import vanished_folders
 
 EXAMPLES = 3
 
@@ -37,22 +37,22 @@ class Status(msgspec.Struct, kw_only=True):
 
 
 def read_status(out: str | os.PathLike[str]) -> Status:
-    layout = Layout(out)
-    memory, last_run = layout.recall(), last_report(layout)
+    out_folder = OutFolder(out)
+    config, last_run = out_folder.recall(), last_report(out_folder)
     if last_run is None:
-        layout.require_catalogue()
-    elif last_run.outcome == "running" and not is_locked(layout):
-        last_run = last_report(layout) or last_run  # it may have finished this instant
+        out_folder.require_catalogue()
+    elif last_run.outcome == "running" and not is_locked(out_folder):
+        last_run = last_report(out_folder) or last_run  # it may have finished this instant
         if last_run.outcome == "running":
             last_run.outcome = "killed"
-    ledger = read_ledger(layout, ["status", "kind", "error"])
+    ledger = read_ledger(out_folder, ["status", "kind", "error"])
     rows = ledger.rows
     ok, failed, missing = (
         rows.filter(pc.equal(rows["status"], name)) for name in ("ok", "failed", "missing")
     )
     present = pa.concat_tables([ok, failed])
     return Status(
-        archive=memory.archive if memory else None,
+        archive=config.archive if config else None,
         last_run=last_run,
         rows=len(rows),
         by_status={"ok": len(ok), "failed": len(failed), "missing": len(missing)},

@@ -173,7 +173,7 @@ def test_an_exported_site_works_from_disk_and_filters_as_the_server_does(page, s
     expect(page.locator("#heading img")).to_have_js_property("naturalWidth", 64)
     expect(page.get_by_role("button", name="Confirm")).to_have_count(0)
 
-    gallery = Gallery(sampler.catalogue.layout, metadata=metadata)
+    gallery = Gallery(sampler.catalogue.out_folder, metadata=metadata)
     for filters in [
         "",
         "text=EGLAN+morris",

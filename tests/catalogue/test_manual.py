@@ -1,18 +1,11 @@
-"""The pages on querying, browsing and the columns say what the product does."""
+"""The page on the columns says what the schema does."""
 
 import re
-import shlex
 from pathlib import Path
 
-import pytest
-from typer.testing import CliRunner
-
-from archive_lattice.catalogue.filters import FILTERS
 from archive_lattice.catalogue.schema import COLUMNS
-from archive_lattice.cli import app
 
 DOCS = Path(__file__).parents[2] / "docs"
-QUERYING, BROWSING = ((DOCS / name).read_text("utf-8") for name in ("querying.md", "browsing.md"))
 
 
 def test_every_column_is_listed_with_its_meaning():
@@ -20,31 +13,3 @@ def test_every_column_is_listed_with_its_meaning():
         r"^\| `(\w+)` \| .+? \| (.+) \|$", (DOCS / "columns.md").read_text("utf-8"), re.MULTILINE
     )
     assert rows == [(column.name, column.meaning) for column in COLUMNS]
-
-
-def test_every_filter_is_listed():
-    assert [f.name for f in FILTERS if f"`--{f.name.replace('_', '-')}`" not in QUERYING] == []
-
-
-@pytest.mark.parametrize(
-    "recipe", re.findall(r"```python\n(.*?)```", QUERYING, re.DOTALL), ids=lambda code: code.split()[1]
-)
-def test_each_recipe_finds_rows(sampler, monkeypatch, recipe):
-    monkeypatch.chdir(sampler.root)
-    names = {}
-    exec(recipe, names)
-    assert len(names["found"]) > 0
-
-
-def test_each_command_runs(scratch, monkeypatch):
-    monkeypatch.chdir(scratch.root)
-    (scratch.root / "offered.jpg").write_bytes((scratch.archive / "check.png").read_bytes())
-    commands = re.findall(
-        r"^archive-lattice ((?:query|similar|thumbnails|browse.*--export) .*)",
-        QUERYING + BROWSING,
-        re.MULTILINE,
-    )
-    assert len(commands) > 8
-    for command in commands:
-        result = CliRunner().invoke(app, shlex.split(command.partition(" > ")[0]))
-        assert result.exit_code == 0, (command, result.exception)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from archive_lattice import synthetic
-from archive_lattice.catalogue.filters import WALLPAPER_GROUPS
+from archive_lattice.query.filters import WALLPAPER_GROUPS
 
 CLASSES = {
     "oblique": "p1 p2",

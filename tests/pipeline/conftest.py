@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from archive_lattice.catalogue import parts
-from archive_lattice.pipeline import worker
+from archive_lattice.pipeline.worker import examiner
 from tests.pipeline.shelf import Shelf
 
 
@@ -21,14 +21,14 @@ def small_parts(monkeypatch):
 @pytest.fixture
 def before_decoding(monkeypatch):
     """Sets a function that the in-process worker calls with a file's bytes, just before it decodes them."""
-    read_picture = worker.read_picture
+    read_picture = examiner.read_picture
 
     def install(hook):
         def hooked(file, **options):
             hook(file.read())
             return read_picture(file, **options)
 
-        monkeypatch.setattr(worker, "read_picture", hooked)
+        monkeypatch.setattr(examiner, "read_picture", hooked)
 
     return install
 

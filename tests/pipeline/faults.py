@@ -11,10 +11,10 @@ MARK = b"\nfault: "
 
 
 def dask_setup(worker):
-    from archive_lattice.pipeline import worker as examining
+    from archive_lattice.pipeline.worker import examiner
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    read_picture = examining.read_picture
+    read_picture = examiner.read_picture
 
     def faulty(file, **options):
         _, mark, order = file.read().rpartition(MARK)
@@ -22,7 +22,7 @@ def dask_setup(worker):
             obey(*order.decode().split(" ", 1))
         return read_picture(file, **options)
 
-    examining.read_picture = faulty
+    examiner.read_picture = faulty
 
 
 def obey(fault, gate=None):

@@ -8,8 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 from PIL import Image
 
-from archive_lattice import synthetic
-from archive_lattice.pipeline import index
+from archive_lattice import index, synthetic
 
 
 @cache

@@ -7,9 +7,9 @@ import threading
 
 import pytest
 
-from archive_lattice.catalogue.archive import Archive
-from archive_lattice.pipeline import fetch
-from archive_lattice.pipeline.tasks import ClusterError
+from archive_lattice.archive import fetch
+from archive_lattice.archive.location import Archive
+from archive_lattice.pipeline.worker.tasks import ClusterError
 from archive_lattice.settings import Settings
 from tests.pipeline.shelf import counts, image_bytes, without
 

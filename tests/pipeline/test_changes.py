@@ -10,9 +10,10 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from archive_lattice import analyse
+from archive_lattice import analyse, index
 from archive_lattice.catalogue.schema import SCHEMA
-from archive_lattice.pipeline import fingerprint, index, recorder, tasks
+from archive_lattice.pipeline import fingerprint, recorder
+from archive_lattice.pipeline.worker import tasks
 from archive_lattice.settings import Settings
 from tests.pipeline.shelf import counts, image_bytes, snapshot, without
 

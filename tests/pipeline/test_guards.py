@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from archive_lattice.catalogue.archive import ArchiveError
-from archive_lattice.catalogue.layout import CatalogueError, Layout
+from archive_lattice import index
+from archive_lattice.archive.location import ArchiveError
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.lock import locked
 from archive_lattice.catalogue.schema import VERSION_KEY
 from archive_lattice.errors import UsageError
-from archive_lattice.pipeline import index
 from archive_lattice.pipeline.prune import prune
 from archive_lattice.pipeline.status import read_status
 from archive_lattice.settings import Settings
@@ -132,7 +132,7 @@ def test_a_catalogue_folder_of_something_else_is_left_alone(shelf):
 
 
 def test_a_second_run_is_refused_and_a_finished_one_leaves_no_lock(indexed):
-    with locked(Layout(indexed.out)):
+    with locked(OutFolder(indexed.out)):
         before = snapshot(indexed.out)
         for second in (indexed.index, lambda: prune(indexed.out)):
             with pytest.raises(CatalogueError, match="Another run"):
@@ -143,10 +143,10 @@ def test_a_second_run_is_refused_and_a_finished_one_leaves_no_lock(indexed):
 
 @pytest.mark.parametrize("sign", ["memory", "part", "column"])
 def test_a_newer_format_is_refused_and_not_rewritten(indexed, sign):
-    part, memory = indexed.parts()[0], Layout(indexed.out).memory
+    part, config = indexed.parts()[0], OutFolder(indexed.out).config_file
     table = pq.read_table(part)
     if sign == "memory":
-        memory.write_text(json.dumps({"format_version": 2, "archive": {"new": "shape"}}))
+        config.write_text(json.dumps({"format_version": 2, "archive": {"new": "shape"}}))
     elif sign == "part":
         pq.write_table(table.replace_schema_metadata({VERSION_KEY: "2"}), part)
     else:

@@ -1,9 +1,8 @@
-"""Metadata, scales and corrections reach the rows with no new analysis."""
+"""Metadata and scales reach the rows with no new analysis."""
 
 import pyarrow.parquet as pq
 import pytest
 
-from archive_lattice.catalogue.corrections import Corrections
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.settings import Settings
 from tests.pipeline.shelf import counts, image_bytes
@@ -69,19 +68,3 @@ def test_centimetres_come_only_from_a_known_scale(shelf, tmp_path):
     assert shelf.rows()["silk/d.jpg"]["scale_ppi"] == 100
     shelf.index(Settings())
     assert set(shelf.column("repeat_height_cm").values()) == {None}
-
-
-def test_a_correction_is_folded_follows_its_image_and_is_reported_when_that_changes(shelf):
-    shelf.fill("a.png", "b.png")
-    shelf.index()
-    row = shelf.rows()["a.png"]
-    Corrections(shelf.out).record(row, "irregular", row | {"kind": "irregular", "is_regular": False})
-    assert counts(shelf.index()) == {"unchanged": 2}
-    assert shelf.column("corrected") == {"a.png": True, "b.png": False}
-    shelf.move("a.png", "moved.png")
-    shelf.index()
-    row = shelf.rows()["moved.png"]
-    assert (row["kind"], row["model_kind"]) == ("irregular", "regular")
-    shelf.put("moved.png", 7)
-    assert shelf.index().lost_corrections == ["moved.png"]
-    assert shelf.rows()["moved.png"]["kind"] == "regular"

@@ -9,9 +9,9 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from archive_lattice.archive.location import Archive
 from archive_lattice.catalogue import ledger
-from archive_lattice.catalogue.archive import Archive
-from archive_lattice.catalogue.layout import CatalogueError, Layout
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.masters import open_picture
 from archive_lattice.catalogue.schema import DESIGN_COLUMNS, SCHEMA
 from archive_lattice.images.store import PixelStore
@@ -142,15 +142,15 @@ def test_new_settings_are_applied_from_the_store_without_the_masters(shelf, monk
 def test_a_damaged_working_copy_is_named_and_rebuilt(shelf, occasion):
     shelf.fill("a.png", "b.png")
     shelf.index(Settings(store=KEEP_ALL))
-    layout, row = Layout(shelf.out), shelf.rows()["a.png"]
-    shutil.rmtree(layout.pixels / row["sha256"] / "pixels" / "c")
-    assert list(open_picture(layout, "a.png", row["sha256"]).mean_rgb) == row["mean_rgb"]
+    out_folder, row = OutFolder(shelf.out), shelf.rows()["a.png"]
+    shutil.rmtree(out_folder.pixels / row["sha256"] / "pixels" / "c")
+    assert list(open_picture(out_folder, "a.png", row["sha256"]).mean_rgb) == row["mean_rgb"]
     if occasion == "verify":
         report = shelf.index(verify=True)
     else:
         report = shelf.index(Settings(store=KEEP_ALL, thumbnail={"size": 32}))
     assert ["a.png" in repair for repair in report.repairs] == [True]
-    assert list(PixelStore(layout.pixels).load(row["sha256"]).mean_rgb) == row["mean_rgb"]
+    assert list(PixelStore(out_folder.pixels).load(row["sha256"]).mean_rgb) == row["mean_rgb"]
 
 
 def test_prune_takes_old_missing_rows_and_unused_working_copies(shelf, small_parts):
@@ -165,7 +165,7 @@ def test_prune_takes_old_missing_rows_and_unused_working_copies(shelf, small_par
     assert len(shelf.rows()) == 4
     pruned = prune(shelf.out, older_than_days=0)
     assert (pruned.rows, pruned.working_copies, sorted(shelf.rows())) == (2, 2, ["c.png", "d.png"])
-    assert PixelStore(Layout(shelf.out).pixels).keys() == set(shelf.column("sha256").values())
+    assert PixelStore(OutFolder(shelf.out).pixels).keys() == set(shelf.column("sha256").values())
     assert not shelf.index().repairs  # a part that was emptied is not one that was lost
 
 
@@ -207,7 +207,7 @@ def test_a_migration_cut_short_at_any_rename_is_finished(indexed, monkeypatch, s
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         failing_from(patch, Path, "rename", step, KeyboardInterrupt())
         indexed.index()
-    assert len({tuple(pq.read_schema(part).names) for part in Layout(indexed.out).parts()}) == 1
+    assert len({tuple(pq.read_schema(part).names) for part in OutFolder(indexed.out).parts()}) == 1
     assert read_status(indexed.out).rows == 4
     indexed.index()
     assert lasting_rows(indexed) == before

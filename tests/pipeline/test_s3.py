@@ -4,10 +4,11 @@ import os
 
 import pytest
 
-from archive_lattice.catalogue.archive import ArchiveError
-from archive_lattice.catalogue.layout import Layout
+from archive_lattice import index
+from archive_lattice.archive import fetch
+from archive_lattice.archive.location import ArchiveError
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.masters import open_picture
-from archive_lattice.pipeline import fetch, index
 from tests.pipeline.shelf import counts, image_bytes
 
 URL = "s3://textiles/masters"
@@ -52,7 +53,7 @@ def test_an_archive_in_s3(bucket, shelf, cli, monkeypatch):
     assert cli("index", URL, shelf.out, "--workers", "1").returncode == 3
     assert shelf.column("status") == {"a.png": "ok", "silk/L'Œuvre [1].png": "ok", "bad.png": "failed"}
     assert counts(index(URL, shelf.out, client=shelf.client)) == {"unchanged": 3}
-    assert open_picture(Layout(shelf.out), "silk/L'Œuvre [1].png").width == 128
+    assert open_picture(OutFolder(shelf.out), "silk/L'Œuvre [1].png").width == 128
 
     monkeypatch.setattr(fetch, "IN_MEMORY_BYTES", 0)  # as for a large master
     bucket.Object("masters/a.png").delete()

@@ -1,0 +1,127 @@
+"""Where things lie in OUT, and what OUT remembers from one command to the next."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+from uuid import uuid4
+
+import msgspec
+
+from archive_lattice.errors import ArchiveLatticeError
+from archive_lattice.settings import Settings
+
+FORMAT_VERSION = 1
+
+
+class CatalogueError(ArchiveLatticeError):
+    """OUT cannot be used as it stands."""
+
+
+class SavedConfig(msgspec.Struct, frozen=True, kw_only=True):
+    """What the user last gave `index`. Settings that they left out follow the defaults of the day."""
+
+    format_version: int = FORMAT_VERSION
+    archive: str
+    """An absolute path or an fsspec URL."""
+    metadata_file: str | None = None
+    settings: Settings = Settings()
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+class OutFolder:
+    """The files and folders of one OUT. Making an OutFolder touches none of them."""
+
+    def __init__(self, out: str | os.PathLike[str]) -> None:
+        self.root = Path(out).expanduser().resolve()
+        self.catalogue = self.root / "catalogue"
+        self.pixels = self.root / "pixels.zarr"
+        self.metadata = self.root / "metadata.parquet"
+        self.corrections = self.root / "corrections"
+        self.config_file = self.root / "source.json"
+        self.inventory = self.root / "parts.txt"
+        """The names of the parts, by which one that has been deleted is noticed."""
+        self.runs = self.root / "runs"
+        self.checked = self.runs / "checked"
+        """An empty file, whose time is when a run last finished with every part sound."""
+        self.lock = self.root / "lock"
+        self.staging = self.root / "staging"
+        self.damaged = self.root / "damaged"
+        self.migrated = self.root / "catalogue.migrated"
+        """A whole catalogue in a new schema, about to take the place of the old one."""
+
+    @property
+    def managed_folders(self) -> tuple[Path, ...]:
+        """The folders whose contents we rewrite, and where nothing of the user's may therefore lie."""
+        return self.catalogue, self.migrated, self.pixels, self.corrections, self.staging, self.runs
+
+    def parts(self) -> list[Path]:
+        """The catalogue's Parquet files, in order, even half-way through the swap that ends a migration."""
+        folder = self.catalogue if self.catalogue.exists() else self.migrated
+        return sorted(folder.glob("[!.]*.parquet"))
+
+    def require_catalogue(self) -> None:
+        """Refuse an OUT that no run has written to, or that a newer release has."""
+        self.recall()
+        if not self.parts():
+            raise CatalogueError(
+                f"{self.root} holds no catalogue. Make one with `archive-lattice index ARCHIVE OUT`."
+            )
+
+    def recall(self) -> SavedConfig | None:
+        """What OUT remembers, or None before the first run."""
+        if not self.config_file.is_file():
+            return None
+        text = self.config_file.read_bytes()
+        try:
+            refuse_newer(msgspec.json.decode(text, type=_Versioned).format_version, self.root)
+            return msgspec.json.decode(text, type=SavedConfig)
+        except msgspec.DecodeError as error:
+            raise CatalogueError(
+                f"{self.config_file} is damaged ({error}). Delete it, then run `index` with the archive, "
+                "the settings and the metadata file."
+            ) from error
+
+    def remember(self, config: SavedConfig) -> None:
+        self.write_json(self.config_file, config)
+
+    def write_json(self, target: Path, value: object) -> None:
+        with self.replacing(target) as file:
+            file.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+    @contextmanager
+    def replacing(self, target: Path) -> Iterator[BinaryIO]:
+        """A file to write, which then becomes `target` whole or, after any fault, not at all."""
+        self.staging.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        staged = self.staging / f"{uuid4().hex}.staged"
+        try:
+            with staged.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            staged.replace(target)
+        finally:
+            staged.unlink(missing_ok=True)
+        sync_folder(target.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the renames in a folder outlast a power cut."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def refuse_newer(version: int, where: Path) -> None:
+    if version > FORMAT_VERSION:
+        raise CatalogueError(
+            f"{where} is in catalogue format {version}, and this release knows only up to "
+            f"{FORMAT_VERSION}. Upgrade archive-lattice to use it."
+        )

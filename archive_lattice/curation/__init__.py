@@ -1,0 +1,1 @@
+"""Curators' decisions about images, and the redrawing that follows from them."""

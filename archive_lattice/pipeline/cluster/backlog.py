@@ -1,0 +1,44 @@
+"""The files that are yet to be read, handed out in batches."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+
+from archive_lattice.pipeline.worker.messages import Item
+
+# A task costs the scheduler about as much as a plain thumbnail costs a worker, so files share one.
+MOST_FILES = 128
+MOST_BYTES = 512 * 2**20
+# A batch takes at most this share of each worker's part of what is left, so that all finish together.
+SHARE_OF_REST = 1 / 4
+
+
+class Backlog:
+    def __init__(self, items: Iterator[Item], count: int, size_bytes: int) -> None:
+        self._later = items
+        self._next: deque[Item] = deque()
+        self._count, self._bytes = count, size_bytes
+
+    def __len__(self) -> int:
+        return self._count
+
+    def put_back(self, items: list[Item]) -> None:
+        self._next.extendleft(reversed(items))
+        self._count += len(items)
+        self._bytes += sum(item.size_bytes for item in items)
+
+    def take(self, workers: int) -> list[Item]:
+        """At least one file."""
+        share = SHARE_OF_REST / workers
+        most_files = min(MOST_FILES, math.ceil(self._count * share))
+        room = min(MOST_BYTES, self._bytes * share)
+        self._next.extend(islice(self._later, max(0, most_files - len(self._next))))
+        items = [self._next.popleft()]
+        size = items[0].size_bytes
+        while len(items) < most_files and size + self._next[0].size_bytes <= room:
+            items.append(self._next.popleft())
+            size += items[-1].size_bytes
+        self._count -= len(items)
+        self._bytes -= size
+        return items

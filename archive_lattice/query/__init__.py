@@ -1,0 +1,1 @@
+"""Reading a catalogue: the plain filters, SQL, and search by likeness."""

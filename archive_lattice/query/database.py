@@ -1,0 +1,160 @@
+"""The table `images` in DuckDB: the Parquet parts, the archive's records and any pending corrections."""
+
+import glob
+import re
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+from uuid import uuid4
+
+import duckdb
+import msgspec
+
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder
+from archive_lattice.catalogue.parts import Row
+from archive_lattice.catalogue.schema import SCHEMA
+from archive_lattice.curation.corrections import OVERLAID_COLUMNS, Corrections
+from archive_lattice.query.filters import FILTERS, Columns, OneOf
+from archive_lattice.query.sql import QueryError, identifier, literal, unknown
+from archive_lattice.records.scale import CM_PER_INCH
+
+Result = TypeVar("Result")
+State = list[tuple[str, int, int]]
+
+ATTEMPTS = 8  # a run replaces a part every few seconds, so a second attempt nearly always does
+_MISTAKES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
+
+
+class Database:
+    """One connection, to the files as they stood when it was made.
+
+    The view `located` is `images` with one more column, `_part`: the file that holds the row. The view
+    `corrected` is `located` without the archive's records.
+    """
+
+    def __init__(self, out_folder: OutFolder, parts: list[Path] | None = None) -> None:
+        self.connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "enable_external_file_cache": False,  # a run replaces parts under their old names
+                "temp_directory": str(Path(tempfile.gettempdir()) / f"archive-lattice-{uuid4().hex}"),
+            }
+        )
+        self.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        self._create_stored(parts or out_folder.parts())
+        self.pending = Corrections(out_folder.root).pending()
+        self._create_corrected(self.pending)
+        records, metadata = "", []
+        if out_folder.metadata.exists():
+            self.connection.execute(f"CREATE VIEW records AS FROM {_read([out_folder.metadata])}")
+            records, metadata = "LEFT JOIN records USING (path)", self.connection.table("records").columns[1:]
+        self.connection.execute(f"CREATE VIEW located AS FROM corrected {records}")
+        self.connection.execute("CREATE VIEW images AS SELECT * EXCLUDE (_part) FROM located")
+        self.columns = Columns(self._types("images"), metadata)
+
+    def _types(self, view: str) -> dict[str, str]:
+        relation = self.connection.table(view)
+        return dict(zip(relation.columns, map(str, relation.types), strict=True))
+
+    def _create_stored(self, parts: list[Path]) -> None:
+        rows = f"SELECT *, filename AS _part FROM {_read(parts)}"
+        if set(SCHEMA.names) - set(self.connection.sql(rows).columns):  # until a run adds the new columns
+            self.connection.register("every_column", SCHEMA.empty_table())
+            rows = f"FROM every_column UNION ALL BY NAME {rows}"
+        self.connection.execute(f"CREATE VIEW stored AS {rows}")
+
+    def _create_corrected(self, pending: dict[str, Row]) -> None:
+        """`corrections.overlaid`, in SQL."""
+        if not pending:
+            self.connection.execute("CREATE VIEW corrected AS FROM stored")
+            return
+        # JSON is the way in that needs no pandas, whose import would double the time of a query.
+        types = self._types("stored")
+        names = "image_hash", *OVERLAID_COLUMNS
+        blank = dict.fromkeys(names)
+        records = [blank | changes | {"image_hash": image_hash} for image_hash, changes in pending.items()]
+        fields = ", ".join(f"{name} {types[name].replace('BLOB', 'VARCHAR')}" for name in names)
+        self.connection.execute(
+            f"""CREATE TABLE pending AS SELECT * REPLACE (
+                from_base64(signature) AS signature,
+                {{'bytes': from_base64(thumbnail.bytes), 'path': thumbnail.path}} AS thumbnail)
+            FROM (SELECT unnest(record) FROM (SELECT unnest(?::JSON::STRUCT({fields})[]) AS record))""",
+            [msgspec.json.encode(records).decode()],
+        )
+        values = {name: f"pending.{name}" for name in OVERLAID_COLUMNS}
+        for side in "width", "height":
+            values[f"repeat_{side}_cm"] = f"pending.repeat_{side}_px / scale_ppi * {CM_PER_INCH}"
+        applies = "pending.corrected IS NOT NULL AND coalesce(pending.review, stored.review) IS NOT NULL"
+        values = {name: f"if({applies}, {new}, stored.{name})" for name, new in values.items()}
+        values["review"] = "if(pending.image_hash IS NULL, stored.review, pending.review)"
+        replaced = ", ".join(f"{value} AS {name}" for name, value in values.items())
+        self.connection.execute(
+            f"CREATE VIEW corrected AS SELECT stored.* REPLACE ({replaced}) "
+            "FROM stored LEFT JOIN pending ON stored.image_hash = pending.image_hash"
+        )
+
+
+def consult(
+    out_folder: OutFolder, question: Callable[[Database], Result], parts: list[Path] | None = None
+) -> Result:
+    """Put a question to the catalogue, and again if a run replaced a file while it was being read."""
+    for attempt in range(1, ATTEMPTS + 1):
+        before, database = state_of(out_folder), None
+        try:
+            database = Database(out_folder, parts)
+            return question(database)
+        except (duckdb.Error, OSError) as error:
+            if attempt == ATTEMPTS or state_of(out_folder) == before:
+                raise explained(error, database.columns if database else None) from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
+        time.sleep(0.02 * attempt)
+    raise AssertionError("the last attempt returns or raises")
+
+
+def state_of(out_folder: OutFolder) -> State:
+    """Differs whenever the parts or the records do."""
+    state = []
+    for file in [*out_folder.parts(), out_folder.metadata]:
+        try:
+            status = file.stat()
+        except FileNotFoundError:
+            continue
+        state.append((str(file), status.st_mtime_ns, status.st_size))
+    return state
+
+
+def explained(error: Exception, columns: Columns | None) -> Exception:
+    """DuckDB's error as a short message."""
+    message = re.sub(r"^[\w ]+ Error: ", "", str(error)).strip()
+    cause = message.partition("\n")[0]
+    if re.search(r"part-\d+\.parquet|metadata\.parquet", cause):
+        return CatalogueError(f"{cause.rstrip('.')}. If that file is damaged, `index --verify` rebuilds it.")
+    if columns is None or not isinstance(error, _MISTAKES):
+        return CatalogueError(f"The query failed: {cause}")
+    if found := re.search(r'(?:^Referenced column|does not have a column named) "(.+?)"', cause):
+        mistake = unknown("column", found[1], columns.types)
+        is_value = any(found[1] in filter.options for filter in FILTERS if isinstance(filter, OneOf))
+        if "Did you mean" in str(mistake) and not is_value:
+            return mistake
+        return QueryError(
+            f"There is no column {found[1]!r}. Text goes in 'single quotes'; "
+            "`DESCRIBE images` lists the columns."
+        )
+    if found := re.match(r'Table with name "?(.+?)"? does not exist', message):
+        return QueryError(f"There is no table {found[1]!r}. The table is called images.")
+    lines = message.splitlines()[: 1 if isinstance(error, duckdb.ConversionException) else 6]
+    return QueryError("\n".join(line for line in lines if line.strip()))
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(map(identifier, names))
+
+
+def _read(files: list[Path]) -> str:
+    names = ", ".join(literal(glob.escape(str(file))) for file in files)
+    return f"read_parquet([{names}], hive_partitioning = false)"

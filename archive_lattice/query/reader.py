@@ -1,0 +1,163 @@
+"""Reading a catalogue from Python."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+import pyarrow as pa
+
+from archive_lattice.archive.location import Archive
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder, SavedConfig
+from archive_lattice.catalogue.parts import DamagedPart, Row, open_part, read_part
+from archive_lattice.catalogue.schema import SCHEMA, conform
+from archive_lattice.curation.corrections import Corrections, overlaid
+from archive_lattice.query.database import Database, consult, listed
+from archive_lattice.query.filters import choices_of, ordering, passing
+from archive_lattice.query.similar import By, Neighbours
+from archive_lattice.query.sql import QueryError, literal
+from archive_lattice.settings import Settings
+
+if TYPE_CHECKING:
+    import dask.array
+
+BULKY_COLUMNS = ("thumbnail", "preview", "signature", "mesh")
+
+
+class _MovedOutFolder(OutFolder):
+    """An OUT whose archive is no longer where it remembers. Only `index` makes that last."""
+
+    def __init__(self, out: str | os.PathLike[str], archive: Archive) -> None:
+        super().__init__(out)
+        self._archive = archive
+
+    def recall(self) -> SavedConfig | None:
+        config = super().recall()
+        return config and msgspec.structs.replace(config, archive=self._archive.location)
+
+
+class Catalogue:
+    """The catalogue in a folder that `index` has written. Every call reads it as it then stands."""
+
+    def __init__(self, out: str | os.PathLike[str], *, archive: str | os.PathLike[str] | None = None) -> None:
+        """`archive` is where the masters now are, if they have moved since the last run."""
+        self.out_folder = OutFolder(out) if archive is None else _MovedOutFolder(out, Archive.at(archive))
+        self.out_folder.require_catalogue()
+        # DuckDB would read a newer release's parts without a word. They share one schema, so one tells.
+        with suppress(FileNotFoundError, DamagedPart), open_part(self.out_folder.parts()[0]):
+            pass
+
+    @property
+    def settings(self) -> Settings:
+        """Those of the last run."""
+        config = self.out_folder.recall()
+        return config.settings if config else Settings()
+
+    def query(self, sql: str, *, without: Sequence[str] = (), **filters: object) -> pa.Table:
+        """The answer to DuckDB SQL on the table `images`, less any columns named in `without`.
+
+        With filters, as for `find`, `images` holds only the rows that pass them.
+        """
+        choices = choices_of(filters)
+
+        def run(database: Database) -> pa.Table:
+            if choices:
+                database.connection.execute(
+                    "CREATE OR REPLACE VIEW images AS "
+                    f"SELECT * EXCLUDE (_part) FROM located WHERE {passing(choices, database.columns)}"
+                )
+            answer = database.connection.sql(sql)
+            if answer is None:  # a statement with no rows to show, such as COPY
+                return pa.table({})
+            kept = [f"#{number}" for number, name in enumerate(answer.columns, 1) if name not in without]
+            if 0 < len(kept) < len(answer.columns):
+                answer = answer.project(", ".join(kept))
+            return answer.to_arrow_table()
+
+        return consult(self.out_folder, run)
+
+    def find(
+        self,
+        *,
+        columns: Sequence[str] | None = None,
+        sort: str | Sequence[str] = (),
+        limit: int | None = None,
+        **filters: object,
+    ) -> pa.Table:
+        """The rows that pass the plain filters, as in `find(layout="half_drop", max_repeat="20cm")`.
+
+        `columns` is by default all but the pictures, the signature and the mesh. `sort` names columns, with a
+        minus sign for descending order.
+        """
+        choices = choices_of(filters)
+        if limit is not None and limit < 0:
+            raise QueryError("The limit cannot be negative.")
+
+        def run(database: Database) -> pa.Table:
+            known = database.columns
+            asked = columns or [name for name in known.types if name not in BULKY_COLUMNS]
+            names = dict.fromkeys(map(known.resolve, asked))
+            order = ordering([sort] if isinstance(sort, str) else sort, known)
+            return database.connection.sql(
+                f"SELECT {listed(names)} FROM images WHERE {passing(choices, database.columns)} "
+                f"ORDER BY {order} LIMIT {'ALL' if limit is None else int(limit)}"
+            ).to_arrow_table()
+
+        return consult(self.out_folder, run)
+
+    def similar(self, path: str | os.PathLike[str], limit: int = 10, *, by: By = "design") -> pa.Table:
+        """The images most like one, nearest first. `path` is a catalogued path or any image file."""
+        neighbours = Neighbours(self.out_folder)
+        return neighbours.nearest(neighbours.specimen(os.fspath(path), self.settings), by=by, limit=limit)
+
+    def pixels(self, path: str) -> "dask.array.Array":
+        """An image's working copy as sRGB (y, x, 3): from the Zarr store, or else from the master."""
+        import dask.array
+
+        from archive_lattice.catalogue.masters import open_picture
+        from archive_lattice.images.store import CHUNK_SIDE, DamagedEntry, PixelStore
+
+        row = self._row(path, ["sha256", "image_hash", "error"])
+        if row["image_hash"] is None:
+            raise CatalogueError(f"{path} has no pixels: {row['error']}")
+        try:
+            if (stored := PixelStore(self.out_folder.pixels).array(row["sha256"])) is not None:
+                return stored
+        except DamagedEntry:
+            pass  # it is only a cache
+        pixels = open_picture(self.out_folder, path, row["sha256"]).pixels
+        return dask.array.from_array(pixels, chunks=(CHUNK_SIDE, CHUNK_SIDE, 3))
+
+    def _row(self, path: str, columns: list[str]) -> Row:
+        rows = self.query(f"SELECT {listed(columns)} FROM images WHERE path = {literal(path)}").to_pylist()
+        if not rows:
+            raise QueryError(f"{path} is not in the catalogue. Paths are relative to the archive.")
+        return rows[0]
+
+
+def whole_rows(out_folder: OutFolder, places: Iterable[tuple[str, str]]) -> Iterator[Row]:
+    """The rows at these (part, path) places, pictures and all, as queries show them, a part at a time."""
+    pending, wanted = Corrections(out_folder.root).pending(), defaultdict(set)
+    for part, path in places:
+        wanted[part].add(path)
+    for part, paths in wanted.items():
+        for row in conform(read_part(Path(part))).to_pylist():
+            if row["path"] in paths:
+                yield overlaid(row, pending.get(row["image_hash"]))
+
+
+def stored_row(part: Path, path: str, columns: list[str] | None = None) -> Row | None:
+    """One row as its part holds it, or those columns of it. None if a run has taken it out."""
+    try:
+        # A picture to show is not worth checking the 500 beside it, which would take most of the time.
+        with open_part(part, checked=columns is None) as parquet:
+            paths = parquet.read(["path"], use_threads=False)["path"].to_pylist()
+            if path not in paths:
+                return None
+            row = parquet.read(columns, use_threads=False).slice(paths.index(path), 1)
+    except FileNotFoundError:
+        return None
+    return dict.fromkeys(columns or SCHEMA.names) | row.to_pylist()[0]
