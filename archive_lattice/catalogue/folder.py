@@ -1,14 +1,13 @@
 """Where things lie in OUT, and what OUT remembers from one command to the next."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
-from uuid import uuid4
 
 import msgspec
 
+from archive_lattice import atomic
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.settings import Settings
 
@@ -93,30 +92,9 @@ class OutFolder:
         with self.replacing(target) as file:
             file.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
-    @contextmanager
-    def replacing(self, target: Path) -> Iterator[BinaryIO]:
-        """A file to write, which then becomes `target` whole or, after any fault, not at all."""
-        self.staging.mkdir(parents=True, exist_ok=True)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        staged = self.staging / f"{uuid4().hex}.staged"
-        try:
-            with staged.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            staged.replace(target)
-        finally:
-            staged.unlink(missing_ok=True)
-        sync_folder(target.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    """Make the renames in a folder outlast a power cut."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    def replacing(self, target: Path) -> AbstractContextManager[BinaryIO]:
+        """Open a file that durably replaces `target`. It is staged where no reader's glob will find it."""
+        return atomic.replacing(target, staging=self.staging, durable=True)
 
 
 def refuse_newer(version: int, where: Path) -> None:

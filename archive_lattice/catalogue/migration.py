@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from archive_lattice.catalogue.folder import CatalogueError, OutFolder, sync_folder
+from archive_lattice.atomic import STAGED_SUFFIX, sync_folder
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.parts import DamagedPart, read_part, write_part
 from archive_lattice.catalogue.schema import CORRECTION_COLUMNS, FILE_COLUMNS, SCHEMA
 
@@ -54,5 +55,5 @@ def recover(out_folder: OutFolder) -> None:
         sync_folder(out_folder.root)
     for folder in (retired, out_folder.staging / "new-catalogue"):
         shutil.rmtree(folder, ignore_errors=True)
-    for staged in out_folder.staging.glob("*.staged"):
+    for staged in out_folder.staging.glob(f"*{STAGED_SUFFIX}"):
         staged.unlink(missing_ok=True)

@@ -9,7 +9,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from archive_lattice.catalogue.folder import CatalogueError, OutFolder, refuse_newer, sync_folder
+from archive_lattice.atomic import sync_folder
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder, refuse_newer
 from archive_lattice.catalogue.schema import COLUMNS, SCHEMA, VERSION_KEY, conform
 
 Row = dict[str, Any]

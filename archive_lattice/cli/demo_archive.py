@@ -1,8 +1,8 @@
 """The demo's archive: an invented collection, with one piece for each kind of image that archives hold."""
 
+import codecs
 import csv
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from archive_lattice import synthetic
+from archive_lattice.atomic import replacing
 from archive_lattice.synthetic import brick, cell, half_drop, pattern, rotated, straight, textile
 
 WIDTH, HEIGHT = 900, 720
@@ -111,8 +112,8 @@ def write_archive(archive: Path, records: Path) -> None:
         if not (archive / piece.path).exists():
             _write_image(piece, archive / piece.path)
     if not records.exists():
-        with _whole(records) as unfinished, unfinished.open("w", newline="", encoding="utf-8") as file:
-            table = csv.writer(file)
+        with replacing(records) as file:
+            table = csv.writer(codecs.getwriter("utf-8")(file))
             table.writerow(["file", "title", "technique", "year"])
             table.writerows([piece.path, piece.title, piece.technique, piece.year] for piece in PIECES)
 
@@ -120,17 +121,8 @@ def write_archive(archive: Path, records: Path) -> None:
 def _write_image(piece: Piece, target: Path) -> None:
     image = Image.fromarray(piece.draw())
     scale = {"dpi": (piece.dpi, piece.dpi)} if piece.dpi else {}
-    with _whole(target) as unfinished:
+    with replacing(target) as file:
         if target.suffix == ".tif":
-            image.save(unfinished, "TIFF", compression="tiff_lzw", **scale)
+            image.save(file, "TIFF", compression="tiff_lzw", **scale)
         else:
-            image.save(unfinished, "JPEG", quality=90, **scale)
-
-
-@contextmanager
-def _whole(target: Path) -> Iterator[Path]:
-    """A path to write that then becomes `target`, so that an interrupted demo leaves no half of a file."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = target.with_name(f".{target.name}.unfinished")
-    yield unfinished
-    unfinished.replace(target)
+            image.save(file, "JPEG", quality=90, **scale)

@@ -5,12 +5,12 @@ from collections.abc import Container
 from pathlib import Path
 from types import TracebackType
 from typing import NamedTuple, Self
-from uuid import uuid4
 
 import msgspec
 
 from archive_lattice.archive.location import Archive
 from archive_lattice.archive.paths import unescape_path
+from archive_lattice.atomic import replacing
 from archive_lattice.catalogue.folder import FORMAT_VERSION, OutFolder
 from archive_lattice.errors import ArchiveLatticeError, UsageError
 
@@ -61,7 +61,8 @@ class Destination:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        _replace(self._manifest, msgspec.json.encode(_Manifest(FORMAT_VERSION, self._files)))
+        with replacing(self._manifest) as manifest:
+            manifest.write(msgspec.json.encode(_Manifest(FORMAT_VERSION, self._files)))
 
     def is_current(self, name: str, recipe: str) -> bool:
         entry, file = self._files.get(name), self._file(name)
@@ -82,8 +83,8 @@ class Destination:
             self._may_hold(file) and file.stat().st_size == len(content) and file.read_bytes() == content
         ):
             self.check(name)
-            file.parent.mkdir(parents=True, exist_ok=True)
-            _replace(file, content)
+            with replacing(file) as staged:
+                staged.write(content)
         self._files[name] = _Entry(recipe, digest(content), len(content))
 
     def keep_only(self, names: Container[str]) -> None:
@@ -112,12 +113,3 @@ class Destination:
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:20]
-
-
-def _replace(file: Path, content: bytes) -> None:
-    staged = file.with_name(f".{uuid4().hex}.staged")
-    try:
-        staged.write_bytes(content)
-        staged.replace(file)
-    finally:
-        staged.unlink(missing_ok=True)
