@@ -66,6 +66,9 @@ def analyse(
     pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
     with timed("lattice", timings):
         verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(pixels)
+    if not verdict.is_regular:
+        # The published method names a best lattice even where it finds no repeat. That is the runner-up.
+        verdict = replace(verdict, lattice=None)
     with timed("deformed", timings), _THREAD_POOLS.limit(limits=1, user_api="blas"):
         deformation = None if is_paper else find_deformation(pixels, verdict)
     with timed("design", timings):
@@ -75,9 +78,9 @@ def analyse(
             crop, design = _describe_draped(picture, mesh, deformation.flattened)
         else:
             mesh = None
-            # The published method keeps its best lattice even where it finds no repeat.
-            lattice = verdict.lattice if verdict.is_regular else None
-            crop, design = describe(picture, lattice=lattice, period=verdict.period, cloth=verdict.cloth)
+            crop, design = describe(
+                picture, lattice=verdict.lattice, period=verdict.period, cloth=verdict.cloth
+            )
     return Analysis(
         **vars(verdict), width=picture.width, height=picture.height, mesh=mesh, crop=crop, design=design
     )

@@ -6,6 +6,8 @@ from threadpoolctl import threadpool_limits
 
 from archive_lattice import analyse, synthetic
 from archive_lattice.analysis import describe, thumbnail
+from archive_lattice.catalogue.columns import image_columns
+from archive_lattice.catalogue.repeat import design_columns
 from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.images.picture import Picture
@@ -27,7 +29,7 @@ def test_a_path_and_an_array_give_one_answer(tmp_path):
     assert found == analyse(pixels)
     assert (found.kind, found.design.layout.name) == ("regular", "half_drop")
     assert set(timings) == {"decode", "lattice", "deformed", "design"}
-    assert set(found.design.columns()) < set(SCHEMA.names)
+    assert set(design_columns(found.design)) < set(SCHEMA.names)
 
 
 def test_everything_is_in_pixels_of_the_original(small_working_copies):
@@ -43,11 +45,14 @@ def test_everything_is_in_pixels_of_the_original(small_working_copies):
     assert np.array_equal(thumbnail(picture, found.crop), pixels[found.crop.slices])
 
 
-def test_an_irregular_image_is_shown_whole_even_if_the_method_keeps_a_lattice():
+def test_an_irregular_image_is_shown_whole_and_only_the_papers_row_keeps_a_lattice():
     noise = np.random.default_rng(0).integers(0, 256, (90, 120, 3), np.uint8)
-    found = analyse(noise, Settings(analysis=AnalysisSettings(method="paper")))
+    paper = Settings(analysis=AnalysisSettings(method="paper"))
+    found = analyse(noise, paper)
     assert (found.kind, found.crop, found.design.layout) == ("irregular", (0, 0, 120, 90), None)
-    assert found.lattice is not None
+    assert found.lattice is None
+    row = image_columns(Picture.from_array(noise), found, paper)
+    assert (row["t1_x"], row["t1_y"]) == found.hypotheses[0].lattice.t1
 
 
 def test_a_curator_may_give_any_basis_of_the_lattice():

@@ -9,16 +9,18 @@ from archive_lattice.catalogue.repeat import Repeat, box_columns, cell_columns, 
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.resize import fit
-from archive_lattice.settings import ThumbnailSettings
+from archive_lattice.settings import Settings
 
 # Any real change to an image touches these rows; hashing all of them would cost a fifth of a thumbnail.
 HASHED_ROW_STEP = 8
 
 
-def image_columns(picture: Picture, analysis: Analysis, settings: ThumbnailSettings) -> dict[str, Any]:
+def image_columns(picture: Picture, analysis: Analysis, settings: Settings) -> dict[str, Any]:
     """All that follows from the file's content, and so stays with it when it is moved or copied."""
-    repeat = Repeat(analysis.lattice, analysis.period, analysis.mesh)
-    preview = fit(picture.pixels, settings.preview_size)
+    # Rows of the published method hold the best lattice even where the image is irregular.
+    lattice = analysis.lattice or (analysis.runner_up if settings.analysis.method == "paper" else None)
+    repeat = Repeat(lattice, analysis.period, analysis.mesh)
+    preview = fit(picture.pixels, settings.thumbnail.preview_size)
     return {
         "indexed_at": datetime.now(UTC),
         "image_hash": image_hash(picture),
@@ -35,8 +37,8 @@ def image_columns(picture: Picture, analysis: Analysis, settings: ThumbnailSetti
         "fit": analysis.fit,
         "runner_up": analysis.runner_up and cell_columns(analysis.runner_up),
         **box_columns("cloth", analysis.cloth),
-        "preview": {"bytes": jpeg.encode(preview, settings.quality), "path": None},
-        **repeat_columns(picture, repeat, analysis.crop, analysis.design, settings),
+        "preview": {"bytes": jpeg.encode(preview, settings.thumbnail.quality), "path": None},
+        **repeat_columns(picture, repeat, analysis.crop, analysis.design, settings.thumbnail),
     }
 
 

@@ -48,7 +48,27 @@ def repeat_columns(
         **box_columns("crop", crop),
         "iiif_region": iiif_region(crop, picture.width, picture.height),
         "thumbnail": {"bytes": jpeg.encode(shown, settings.quality), "path": None},
-        **design.columns(),
+        **design_columns(design),
+    }
+
+
+def design_columns(design: Design) -> dict[str, Any]:
+    """The design's columns, except those in centimetres, which need a scale."""
+    layout = design.layout
+    return {
+        "repeat_layout": layout and layout.name,
+        "repeat_width_px": layout and layout.width,
+        "repeat_height_px": layout and layout.height,
+        "repeat_drop": layout and layout.drop,
+        "skew_degrees": layout and layout.skew,
+        "repeats_across": design.repeats_across,
+        "repeats_down": design.repeats_down,
+        "lattice_class": design.lattice_class,
+        "wallpaper_group": design.wallpaper_group,
+        "is_mirror_repeat": design.is_mirror_repeat,
+        "colours": [colour._asdict() for colour in design.colours],
+        "ground_colour": design.ground_colour,
+        "signature": design.signature,
     }
 
 

@@ -11,8 +11,9 @@ from archive_lattice.cli.overwriting import check_png_target
 from archive_lattice.cli.panels import Panel
 from archive_lattice.deformed.flattening import flatten
 from archive_lattice.deformed.mesh import Mesh
+from archive_lattice.design.layout import square_on
 from archive_lattice.images.picture import Picture
-from archive_lattice.lattice.geometry import Box, Lattice
+from archive_lattice.lattice.geometry import Box
 from archive_lattice.lattice.paper import grey_levels
 from archive_lattice.lattice.paper.hypotheses import MOST_PEAKS
 from archive_lattice.lattice.paper.peaks import autocorrelate, ranked_peaks
@@ -41,10 +42,9 @@ def _flat_panels(picture: Picture, analysis: Analysis) -> list[Panel]:
     centre = np.array(analysis.crop.centre)
     vectors = np.empty((0, 2))
     if analysis.period:
-        x, y = analysis.period
         vectors = np.array([analysis.period])
-        image.rule(Lattice((x, y), (-y, x)), centre - vectors[0] / 2, cloth, _LINE)
-    elif analysis.lattice and analysis.is_regular:
+        image.rule(square_on(analysis.period), centre - vectors[0] / 2, cloth, _LINE)
+    elif analysis.lattice:
         vectors = analysis.lattice.basis
         image.grid(analysis.lattice, centre - vectors.sum(axis=0) / 2, cloth, _LINE)
     if cloth != image.extent:

@@ -52,7 +52,7 @@ def inspect(
     if as_json:
         from archive_lattice.catalogue.columns import image_columns
 
-        columns = image_columns(picture, analysis, settings.thumbnail)
+        columns = image_columns(picture, analysis, settings)
         print_json({"path": name, **_record(columns, analysis)})
     else:
         is_aic = settings.analysis.method == "paper" and settings.paper.criterion == "aic"
@@ -88,7 +88,7 @@ def _facts(analysis: "Analysis", criterion: str) -> Iterator[tuple[str, str]]:
         yield "Confidence", f"{analysis.confidence:.2f}"
     if analysis.period:
         yield "Period", f"{_pair(analysis.period)} px"
-    elif analysis.lattice and analysis.is_regular:
+    elif analysis.lattice:
         label = "Median cell" if analysis.mesh else "Cell"
         yield label, f"t1 = {_pair(analysis.lattice.t1)}, t2 = {_pair(analysis.lattice.t2)} px"
     if mesh := analysis.mesh:

@@ -40,8 +40,9 @@ def tile(
     settings = Settings.load(config) if config else Settings()
     picture = read_picture(image, max_pixels=settings.files.max_pixels)
     found = analysis.analyse(picture, settings)
-    lattice = found.lattice if found.is_regular else None
-    made = analysis.tile(picture, lattice=lattice, period=found.period, mesh=found.mesh, cloth=found.cloth)
+    made = analysis.tile(
+        picture, lattice=found.lattice, period=found.period, mesh=found.mesh, cloth=found.cloth
+    )
 
     ppi = ppi or Scales(settings.scale, {}).of(image.as_posix(), picture.dpi)
     output.parent.mkdir(parents=True, exist_ok=True)

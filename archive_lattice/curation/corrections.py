@@ -18,6 +18,7 @@ import msgspec
 from archive_lattice.catalogue.folder import FORMAT_VERSION, CatalogueError, OutFolder, refuse_newer
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import DESIGN_COLUMNS, PICTURE_COLUMNS
+from archive_lattice.design.layout import square_on
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.lattice.geometry import Lattice
 from archive_lattice.records.scale import with_centimetres
@@ -263,8 +264,8 @@ def _same_repeat(answer: Row, model: Row) -> bool:
 
 def _cell(row: Row) -> Lattice:
     """The row's lattice; for a one-way repeat, the square on its one vector."""
-    x, y = row["t1_x"], row["t1_y"]
-    return Lattice((x, y), (-y, x) if row["kind"] == "one_way" else (row["t2_x"], row["t2_y"]))
+    t1 = row["t1_x"], row["t1_y"]
+    return square_on(t1) if row["kind"] == "one_way" else Lattice(t1, (row["t2_x"], row["t2_y"]))
 
 
 def _dump(answer: Row) -> str:

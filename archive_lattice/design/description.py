@@ -1,4 +1,4 @@
-"""Everything that the catalogue says of a design, and the columns that hold it."""
+"""All that is said of a design: its layout, symmetry, colours and signature."""
 
 from dataclasses import dataclass
 
@@ -34,25 +34,6 @@ class Design:
     ground_colour: str
     signature: bytes
     """Compared by `design.distances.signature_distances`."""
-
-    def columns(self) -> dict[str, object]:
-        """The catalogue's columns, but for those in centimetres, which need a scale."""
-        layout = self.layout
-        return {
-            "repeat_layout": layout and layout.name,
-            "repeat_width_px": layout and layout.width,
-            "repeat_height_px": layout and layout.height,
-            "repeat_drop": layout and layout.drop,
-            "skew_degrees": layout and layout.skew,
-            "repeats_across": self.repeats_across,
-            "repeats_down": self.repeats_down,
-            "lattice_class": self.lattice_class,
-            "wallpaper_group": self.wallpaper_group,
-            "is_mirror_repeat": self.is_mirror_repeat,
-            "colours": [colour._asdict() for colour in self.colours],
-            "ground_colour": self.ground_colour,
-            "signature": self.signature,
-        }
 
 
 def describe_picture(swatch: Swatch) -> Design:

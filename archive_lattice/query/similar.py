@@ -131,7 +131,7 @@ def analysed(name: str, image: "Path | Picture", settings: Settings) -> Specimen
     from archive_lattice.analysis import analyse
 
     analysis = analyse(image, settings)
-    return Specimen(name, analysis.design.signature, analysis.lattice if analysis.is_regular else None)
+    return Specimen(name, analysis.design.signature, analysis.lattice)
 
 
 def _read(database: Database) -> pa.Table:

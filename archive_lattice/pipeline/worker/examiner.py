@@ -80,7 +80,7 @@ class Examiner:
     def _analyse(self, picture: Picture, outcome: Outcome) -> None:
         analysis = analyse(picture, self._settings, timings=self._result.cpu_seconds)
         with timed("thumbnails", self._result.cpu_seconds):
-            outcome.columns = image_columns(picture, analysis, self._settings.thumbnail)
+            outcome.columns = image_columns(picture, analysis, self._settings)
         outcome.result = "analysed"
 
     def _stored(self, item: Item, sha256: str) -> Picture | None:
