@@ -119,7 +119,7 @@ class _Site:
     def _large(self, row: Row) -> str | None:
         if not self.image_size:
             return None
-        from archive_lattice.curation.reviewing import picture_of
+        from archive_lattice.catalogue.masters import picture_of
         from archive_lattice.images import jpeg
 
         name = _picture_name(f"{row['image_hash']} {self.image_size}".encode())

@@ -12,7 +12,8 @@ import msgspec
 from archive_lattice.browse.details import DETAIL_COLUMNS, MATCHES, details_of
 from archive_lattice.browse.gallery import PAGE_ROWS, Gallery
 from archive_lattice.catalogue.parts import DamagedPart, Row
-from archive_lattice.curation.corrections import KEY_COLUMNS, OVERLAY_NEEDS, Corrections, Review, overlaid
+from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections, Review
+from archive_lattice.curation.overlay import OVERLAY_NEEDS, overlaid
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Box, Vector
 from archive_lattice.query.database import State, listed, state_of
@@ -196,7 +197,7 @@ class Service:
 
     def _picture(self, row: Row) -> "Picture":
         """The last one is kept, since zooming and making a tile ask for it again."""
-        from archive_lattice.curation.reviewing import picture_of
+        from archive_lattice.catalogue.masters import picture_of
 
         key = f"{row['sha256']} {row['path']}"
         if self._last_picture is None or self._last_picture[0] != key:

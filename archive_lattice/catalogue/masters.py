@@ -4,6 +4,7 @@ from functools import partial
 
 from archive_lattice.archive.location import Archive, ArchiveError
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
+from archive_lattice.catalogue.parts import Row
 from archive_lattice.images.errors import UnreadableImage
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
@@ -26,3 +27,11 @@ def open_picture(out_folder: OutFolder, path: str, sha256: str | None = None) ->
     except (OSError, UnreadableImage) as error:
         cause = getattr(error, "strerror", None) or error
         raise ArchiveError(f"Cannot read {path} from the archive: {cause}") from error
+
+
+def picture_of(out_folder: OutFolder, row: Row) -> Picture:
+    """The image that a row describes."""
+    picture = open_picture(out_folder, row["path"], row["sha256"])
+    if (picture.width, picture.height) != (row["width"], row["height"]):
+        raise CatalogueError(f"{row['path']} has changed since it was indexed. Run `index` first.")
+    return picture

@@ -9,20 +9,18 @@ import os
 import sqlite3
 from base64 import b64decode
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import msgspec
 
 from archive_lattice.catalogue.folder import FORMAT_VERSION, CatalogueError, OutFolder, refuse_newer
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import DESIGN_COLUMNS, PICTURE_COLUMNS
+from archive_lattice.curation.overlay import overlaid
 from archive_lattice.design.layout import square_on
-from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.lattice.geometry import Lattice
-from archive_lattice.records.scale import with_centimetres
-from archive_lattice.settings import Settings
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,8 +36,6 @@ ANSWER_COLUMNS = (
     *("mesh", "mesh_coverage", "mesh_distortion"),
     *(column.name for column in PICTURE_COLUMNS + DESIGN_COLUMNS if column.name not in _NOT_THE_CURATORS),
 )
-OVERLAID_COLUMNS = (*ANSWER_COLUMNS, "review", "corrected", *(f"model_{name}" for name in VERDICT_COLUMNS))
-OVERLAY_NEEDS = ("image_hash", "review", "scale_ppi", "repeat_width_px", "repeat_height_px")
 
 # The values of `pending`, which is 0 once folded. A first confirmation changes only the column `review`,
 # and a curator may make a thousand in a day, so readers are spared their thumbnails.
@@ -59,7 +55,7 @@ class Correction(msgspec.Struct, frozen=True):
     model: Row
 
     def columns(self) -> Row:
-        """The values of OVERLAID_COLUMNS. A confirmation corrects nothing while the model agrees."""
+        """The columns that it changes. A confirmation corrects nothing while the model agrees."""
         agrees = self.review == "confirmed" and _same_repeat(self.answer, self.model)
         corrected = self.review is not None and not agrees
         kept = {f"model_{name}": self.model[name] if corrected else None for name in VERDICT_COLUMNS}
@@ -71,13 +67,20 @@ class Correction(msgspec.Struct, frozen=True):
         }
 
 
+class Drawing(NamedTuple):
+    """Identifies one decision, and the settings under which its thumbnail and design were made."""
+
+    image_hash: str
+    made_at: str
+    fingerprint: str | None
+
+
 class Corrections:
     """The corrections of one OUT. Any number of processes may use them at once."""
 
-    def __init__(self, out: str | os.PathLike[str], settings: Settings | None = None) -> None:
+    def __init__(self, out: str | os.PathLike[str]) -> None:
         self.out_folder = OutFolder(out)
         self.file = self.out_folder.corrections / "corrections.sqlite"
-        self.settings = settings
         self._keys: _Keys | None = None
         self._folding: list[tuple[str, str]] = []
 
@@ -139,9 +142,12 @@ class Corrections:
         if not self._keys.image_hash_of(row["image_hash"], row["sha256"]) or not (found := self._find(row)):
             return row
         image_hash, correction = found
-        if not row["review"]:
-            self._learn(image_hash, correction, row)
-            _, correction = self._find(row) or found
+        if not row["review"] and (model := answer_of(row)) != correction.model:
+            # The model has answered afresh, and an undo must bring back this answer.
+            self._change(
+                "UPDATE corrections SET model = ? WHERE image_hash = ?", [(_dump(model), image_hash)]
+            )
+            correction = msgspec.structs.replace(correction, model=model)
         return overlaid(row, correction.columns())
 
     def unfolded(self, table: "pa.Table") -> list[str]:
@@ -168,22 +174,27 @@ class Corrections:
         self._change("UPDATE corrections SET path = ?, sha256 = ? WHERE image_hash = ?", moves)
         return self.lost(table)
 
-    def _learn(self, image_hash: str, correction: Correction, row: Row) -> None:
-        """Keep the model's fresh answer for an undo, and redraw the curator's under new settings."""
-        if (model := answer_of(row)) != correction.model:
-            self._change(
-                "UPDATE corrections SET model = ? WHERE image_hash = ?", [(_dump(model), image_hash)]
-            )
-        is_corrected = msgspec.structs.replace(correction, model=model).columns()["corrected"]
-        if self.settings and is_corrected and row["fingerprint"] != correction.fingerprint:
-            from archive_lattice.curation.reviewing import redrawn
+    def outdated(self, table: "pa.Table") -> dict[str, Drawing]:
+        """By path, the corrections that were drawn under other settings than their row's.
 
-            with suppress(ArchiveLatticeError, OSError):  # with the master out of reach, the old one stays
-                answer = _dump(answer_of(redrawn(self.out_folder, row | correction.answer, self.settings)))
-                self._change(
-                    "UPDATE corrections SET answer = ?, fingerprint = ? WHERE image_hash = ? AND answer = ?",
-                    [(answer, row["fingerprint"], image_hash, _dump(correction.answer))],
-                )
+        `table` has KEY_COLUMNS and `fingerprint`.
+        """
+        records = self._select("SELECT image_hash, made_at, fingerprint FROM corrections WHERE pending = 0")
+        drawings = {record[0]: Drawing(*record) for record in records}
+        current = dict(zip(table["path"].to_pylist(), table["fingerprint"].to_pylist(), strict=True))
+        return {
+            row["path"]: drawings[image_hash]
+            for row, image_hash, _ in self._load_keys().matches(table)
+            if image_hash in drawings and drawings[image_hash].fingerprint != current[row["path"]]
+        }
+
+    def replace_drawing(self, old: Drawing, row: Row) -> None:
+        """Keep a corrected row that has been drawn again, unless a curator has decided anew meanwhile."""
+        self._change(
+            "UPDATE corrections SET answer = ?, fingerprint = ?, pending = ? "
+            "WHERE image_hash = ? AND made_at = ?",
+            [(_dump(answer_of(row)), row["fingerprint"], _NEW_ANSWER, old.image_hash, old.made_at)],
+        )
 
     def _find(self, row: Row) -> tuple[str, Correction] | None:
         records = self._select(
@@ -245,11 +256,6 @@ class _Keys:
             for row in batch.to_pylist():
                 if image_hash := self.image_hash_of(row["image_hash"], row["sha256"]):
                     yield row, image_hash, image_hash in self.undone
-
-
-def overlaid(row: Row, changes: Row | None) -> Row:
-    """A stored row with a correction's columns. An undo leaves alone a row that never took the correction."""
-    return with_centimetres(row | changes) if changes and (changes["review"] or row["review"]) else row
 
 
 def answer_of(row: Row) -> Row:

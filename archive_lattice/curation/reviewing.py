@@ -1,15 +1,14 @@
-"""What a curator can decide about an image, and the redrawing that follows."""
+"""What a curator can decide about an image."""
 
 import math
 
-from archive_lattice.analysis import describe
-from archive_lattice.catalogue.folder import CatalogueError, OutFolder
-from archive_lattice.catalogue.masters import open_picture
+from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice.catalogue.masters import picture_of
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.repeat import Repeat, box_of, cell_columns, repeat_columns
+from archive_lattice.catalogue.repeat import cell_columns
 from archive_lattice.curation.corrections import Corrections, Review
+from archive_lattice.curation.redrawing import redrawn
 from archive_lattice.errors import UsageError
-from archive_lattice.images.picture import Picture
 from archive_lattice.lattice.geometry import Lattice, Vector, oriented
 from archive_lattice.settings import Settings
 
@@ -37,26 +36,8 @@ def review(
             raise UsageError(f"{row['path']} has no runner-up.")
         t1, t2 = (cell["t1_x"], cell["t1_y"]), (cell["t2_x"], cell["t2_y"])
     verdict = _irregular() if decision == "irregular" else _verdict(t1, t2, row)
-    corrections.record(row, decision, redrawn(out_folder, row | verdict | {"mesh": None}, settings))
-
-
-def redrawn(out_folder: OutFolder, row: Row, settings: Settings) -> Row:
-    """The row with the thumbnail, crop and design that its kind and vectors call for."""
-    picture, repeat = picture_of(out_folder, row), Repeat.of(row)
-    crop, design = describe(picture, lattice=repeat.lattice, period=repeat.period, cloth=box_of("cloth", row))
-    columns = repeat_columns(
-        picture, repeat, box_of("crop", row) if repeat.mesh else crop, design, settings.thumbnail
-    )
-    # A confirmed mesh keeps the design that was read from its flattened cloth.
-    return row | ({"thumbnail": columns["thumbnail"]} if repeat.mesh else columns)
-
-
-def picture_of(out_folder: OutFolder, row: Row) -> Picture:
-    """The image that a row describes."""
-    picture = open_picture(out_folder, row["path"], row["sha256"])
-    if (picture.width, picture.height) != (row["width"], row["height"]):
-        raise CatalogueError(f"{row['path']} has changed since it was indexed. Run `index` first.")
-    return picture
+    answer = row | verdict | {"mesh": None}
+    corrections.record(row, decision, answer | redrawn(picture_of(out_folder, row), answer, settings))
 
 
 def _irregular() -> Row:

@@ -8,12 +8,12 @@ import msgspec
 import numpy as np
 
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.catalogue.writer import Writer
 from archive_lattice.pipeline.fingerprint import analysis_fingerprint, failure_fingerprint
 from archive_lattice.pipeline.plan.changes import Plan
 from archive_lattice.pipeline.plan.contents import Contents
 from archive_lattice.pipeline.report import Failure, RunReport
+from archive_lattice.pipeline.rows import failed_row, failure_columns, file_columns, sound_row
 from archive_lattice.pipeline.worker.messages import BatchResult, Item, Outcome
 from archive_lattice.settings import Settings
 
@@ -21,8 +21,6 @@ from archive_lattice.settings import Settings
 COMMIT_SECONDS = 10.0
 # Bounds the thumbnails held in memory when a large cluster delivers faster than that.
 COMMIT_OUTCOMES = 2000
-
-BLANK_ROW: Row = dict.fromkeys(SCHEMA.names) | {"corrected": False}
 
 log = logging.getLogger(__name__)
 
@@ -115,18 +113,17 @@ class Recorder:
     def _sound_row(self, outcome: Outcome, earlier: Row | None) -> Row:
         identity = {"sha256": outcome.sha256, "fingerprint": self._analysis_fingerprint}
         is_current = earlier is not None and identity.items() <= earlier.items()
-        row = BLANK_ROW | (earlier if earlier and is_current else outcome.columns) | identity
-        return row | _file_columns(outcome.item) | {"status": "ok", "error": None, "will_retry": False}
+        columns = earlier if earlier and is_current else outcome.columns
+        return sound_row(outcome, columns, self._analysis_fingerprint)
 
     def _failed_row(self, outcome: Outcome, earlier: Row | None) -> Row:
-        failure = {"status": "failed", "error": outcome.error, "will_retry": outcome.will_retry}
         if not earlier or earlier["width"] is None:
-            identity = {"sha256": outcome.sha256, "fingerprint": self._failure_fingerprint}
-            return BLANK_ROW | identity | _file_columns(outcome.item) | failure
+            return failed_row(outcome, self._failure_fingerprint)
+        failure = failure_columns(outcome)
         if outcome.will_retry:
             return earlier | failure | {"missing_since": None}
         # Damage that left the size and time alone would be mended, from a backup, just as invisibly.
-        return earlier | _file_columns(outcome.item) | failure | {"will_retry": outcome.item.looks_sound}
+        return earlier | file_columns(outcome.item) | failure | {"will_retry": outcome.item.looks_sound}
 
     def _place(self, row: Row, item: Item, origin: int | None) -> None:
         """In the file's own slot; failing that, in the one it was moved from; failing that, at the end."""
@@ -139,15 +136,6 @@ class Recorder:
             self.has_moved[origin] = True
             if origin != index:
                 self.superseded.append(origin)
-
-
-def _file_columns(item: Item) -> Row:
-    return {
-        "path": item.path,
-        "size_bytes": item.size_bytes,
-        "modified": item.modified,
-        "missing_since": None,
-    }
 
 
 def _inherited(outcome: Outcome, donor: Row) -> Outcome:

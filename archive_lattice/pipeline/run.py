@@ -1,13 +1,11 @@
 """One run of `index`, from the scan to the report."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from archive_lattice.archive.location import Archive
 from archive_lattice.catalogue.damage import mend
@@ -15,14 +13,15 @@ from archive_lattice.catalogue.folder import CatalogueError, OutFolder, SavedCon
 from archive_lattice.catalogue.ledger import due_for_checking, read_ledger, repair
 from archive_lattice.catalogue.lock import locked
 from archive_lattice.catalogue.migration import recover
-from archive_lattice.catalogue.parts import DamagedPart, take_inventory
+from archive_lattice.catalogue.parts import DamagedPart, Row, take_inventory
 from archive_lattice.catalogue.writer import Writer
-from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections
+from archive_lattice.curation.corrections import Corrections
 from archive_lattice.pipeline import records
+from archive_lattice.pipeline.folding import Folding
 from archive_lattice.pipeline.plan.changes import LEDGER_COLUMNS, Plan, make_plan, refuse_mass_loss
 from archive_lattice.pipeline.plan.scan import scan
 from archive_lattice.pipeline.plan.vanished import vanished_folders
-from archive_lattice.pipeline.report import MOST_LISTED, RunReport, recorded, seconds_since
+from archive_lattice.pipeline.report import RunReport, recorded, seconds_since
 from archive_lattice.pipeline.request import Options, Place, checked_out_folder, completed, refuse_overlap
 from archive_lattice.records.scale import Scales
 from archive_lattice.settings import Settings
@@ -143,7 +142,7 @@ class _Run:
     def _update(self, plan: Plan) -> None:
         report = self.report
         scales = self._prepare(plan)
-        corrections = Corrections(self.out_folder.root, self.settings)
+        corrections = Corrections(self.out_folder.root)
         writer = Writer(self.out_folder, finish=lambda row: scales.measure(corrections.fold(row)))
 
         has_moved = np.zeros(len(plan.ledger.rows), bool)
@@ -162,7 +161,7 @@ class _Run:
             is_rescaled = records.wrongly_scaled(scales, plan.ledger.rows) & ~has_moved & ~is_gone
             writer.amend(plan.ledger.slots(np.flatnonzero(is_rescaled)), {})
             if corrections:
-                self._fold(corrections, writer)
+                Folding(corrections, self.out_folder, writer, report).run(self._redraw)
 
     def _prepare(self, plan: Plan) -> Scales:
         """Bring all of OUT but its rows up to date. A bad metadata file stops the run before any change."""
@@ -182,11 +181,7 @@ class _Run:
         for path in gone:
             log.warning("Missing: %s", path.as_py())
 
-    def _fold(self, corrections: Corrections, writer: Writer) -> None:
-        ledger = read_ledger(self.out_folder, [name for name in KEY_COLUMNS if name != "path"])
-        is_unfolded = pc.is_in(ledger.rows["path"], pa.array(corrections.unfolded(ledger.rows), pa.string()))
-        writer.amend(ledger.slots(np.flatnonzero(is_unfolded)), {})
-        lost = corrections.settle(ledger.rows)
-        self.report.lost_corrections = lost[:MOST_LISTED]
-        for path in lost:
-            log.warning("The image has changed since it was corrected: %s", path)
+    def _redraw(self, rows: list[Row]) -> Iterator[Row]:
+        from archive_lattice.pipeline.redrawing import redraw  # a quiet night never imports Dask
+
+        return redraw(rows, self.out_folder, self.config, self.options, self.report)

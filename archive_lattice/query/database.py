@@ -4,7 +4,7 @@ import glob
 import re
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TypeVar
 from uuid import uuid4
@@ -15,15 +15,21 @@ import msgspec
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import SCHEMA
-from archive_lattice.curation.corrections import OVERLAID_COLUMNS, Corrections
+from archive_lattice.curation.corrections import Corrections
+from archive_lattice.curation.overlay import OVERLAY_NEEDS, overlaid
 from archive_lattice.query.filters import FILTERS, Columns, OneOf
 from archive_lattice.query.sql import QueryError, identifier, literal, unknown
-from archive_lattice.records.scale import CM_PER_INCH
 
 Result = TypeVar("Result")
 State = list[tuple[str, int, int]]
 
 ATTEMPTS = 8  # a run replaces a part every few seconds, so a second attempt nearly always does
+_OVERLAY_KEY = ("path", "image_hash")
+# JSON holds bytes as base64.
+_FROM_BASE64 = {
+    "signature": "from_base64(signature)",
+    "thumbnail": "{'bytes': from_base64(thumbnail.bytes), 'path': thumbnail.path}",
+}
 _MISTAKES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
 
 
@@ -66,33 +72,43 @@ class Database:
         self.connection.execute(f"CREATE VIEW stored AS {rows}")
 
     def _create_corrected(self, pending: dict[str, Row]) -> None:
-        """`corrections.overlaid`, in SQL."""
-        if not pending:
+        """The view of the stored rows with the values that `overlaid` gives those that have a correction."""
+        rows = [overlaid(row, pending[row["image_hash"]]) for row in self._stored_rows(pending)]
+        if not rows:
             self.connection.execute("CREATE VIEW corrected AS FROM stored")
             return
-        # JSON is the way in that needs no pandas, whose import would double the time of a query.
-        types = self._types("stored")
-        names = "image_hash", *OVERLAID_COLUMNS
-        blank = dict.fromkeys(names)
-        records = [blank | changes | {"image_hash": image_hash} for image_hash, changes in pending.items()]
-        fields = ", ".join(f"{name} {types[name].replace('BLOB', 'VARCHAR')}" for name in names)
-        self.connection.execute(
-            f"""CREATE TABLE pending AS SELECT * REPLACE (
-                from_base64(signature) AS signature,
-                {{'bytes': from_base64(thumbnail.bytes), 'path': thumbnail.path}} AS thumbnail)
-            FROM (SELECT unnest(record) FROM (SELECT unnest(?::JSON::STRUCT({fields})[]) AS record))""",
-            [msgspec.json.encode(records).decode()],
+        names = sorted(set().union(*rows))
+        self._create_overlay(rows, names)
+        replaced = ", ".join(
+            f"if(list_contains(overlay._given, '{name}'), overlay.{name}, stored.{name}) AS {name}"
+            for name in names
+            if name not in _OVERLAY_KEY
         )
-        values = {name: f"pending.{name}" for name in OVERLAID_COLUMNS}
-        for side in "width", "height":
-            values[f"repeat_{side}_cm"] = f"pending.repeat_{side}_px / scale_ppi * {CM_PER_INCH}"
-        applies = "pending.corrected IS NOT NULL AND coalesce(pending.review, stored.review) IS NOT NULL"
-        values = {name: f"if({applies}, {new}, stored.{name})" for name, new in values.items()}
-        values["review"] = "if(pending.image_hash IS NULL, stored.review, pending.review)"
-        replaced = ", ".join(f"{value} AS {name}" for name, value in values.items())
         self.connection.execute(
             f"CREATE VIEW corrected AS SELECT stored.* REPLACE ({replaced}) "
-            "FROM stored LEFT JOIN pending ON stored.image_hash = pending.image_hash"
+            f"FROM stored LEFT JOIN overlay USING ({listed(_OVERLAY_KEY)})"
+        )
+
+    def _stored_rows(self, image_hashes: Collection[str]) -> list[Row]:
+        """What `overlaid` needs of the rows of these images."""
+        if not image_hashes:
+            return []
+        names = ("path", *OVERLAY_NEEDS)
+        found = self.connection.execute(
+            f"SELECT {listed(names)} FROM stored WHERE image_hash IN (SELECT unnest(?::JSON::VARCHAR[]))",
+            [_json(list(image_hashes))],
+        )
+        return [dict(zip(names, values, strict=True)) for values in found.fetchall()]
+
+    def _create_overlay(self, rows: list[Row], names: list[str]) -> None:
+        """The table `overlay`, whose column `_given` lists the columns for which its row has a value."""
+        types, blank = self._types("stored"), dict.fromkeys(names)
+        fields = ", ".join(f"{name} {types[name].replace('BLOB', 'VARCHAR')}" for name in names)
+        values = ", ".join(f"{_FROM_BASE64.get(name, name)} AS {name}" for name in names)
+        self.connection.execute(
+            f"CREATE TABLE overlay AS SELECT {values}, _given FROM (SELECT unnest(record) FROM "
+            f"(SELECT unnest(?::JSON::STRUCT({fields}, _given VARCHAR[])[]) AS record))",
+            [_json([blank | row | {"_given": list(row)} for row in rows])],
         )
 
 
@@ -153,6 +169,11 @@ def explained(error: Exception, columns: Columns | None) -> Exception:
 
 def listed(names: Iterable[str]) -> str:
     return ", ".join(map(identifier, names))
+
+
+def _json(value: object) -> str:
+    """JSON is the way into DuckDB that needs no pandas, whose import would double the time of a query."""
+    return msgspec.json.encode(value).decode()
 
 
 def _read(files: list[Path]) -> str:

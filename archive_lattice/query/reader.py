@@ -14,7 +14,8 @@ from archive_lattice.archive.location import Archive
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder, SavedConfig
 from archive_lattice.catalogue.parts import DamagedPart, Row, open_part, read_part
 from archive_lattice.catalogue.schema import SCHEMA, conform
-from archive_lattice.curation.corrections import Corrections, overlaid
+from archive_lattice.curation.corrections import Corrections
+from archive_lattice.curation.overlay import overlaid
 from archive_lattice.query.database import Database, consult, listed
 from archive_lattice.query.filters import choices_of, ordering, passing
 from archive_lattice.query.similar import By, Neighbours

@@ -102,9 +102,9 @@ class Dispatcher:
         timeout = self._job.settings.run.file_timeout_seconds
         if time.monotonic() - sent.at >= timeout:
             cause = f"took longer than the limit of {timeout:g} s (run.file_timeout_seconds)"
-        else:
-            cause = "crashed its worker, or needs more memory than the worker has"
-        return Outcome(item=sent.items[0], result="failed", error=cause)
+            return Outcome(item=sent.items[0], result="failed", error=cause, fault="timeout")
+        cause = "crashed its worker, or needs more memory than the worker has"
+        return Outcome(item=sent.items[0], result="failed", error=cause, fault="killed")
 
     def _refuse_stall(self) -> None:
         """A run that waited for ever would keep out every later one, and tell nobody."""

@@ -8,6 +8,7 @@ from archive_lattice.archive.fetch import Content, FileChanged, fetched
 from archive_lattice.archive.location import Archive
 from archive_lattice.catalogue.columns import image_columns
 from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice.curation.redrawing import redrawn
 from archive_lattice.images.errors import UnreadableImage
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
@@ -48,13 +49,14 @@ class Examiner:
             # Only the cause: the rest of the message is an absolute path, which the catalogue must not hold.
             cause = f"could not be read: {error.strerror or type(error).__name__}"
             self._result.tracebacks.append(f"{item.path}: {error!r}")
-            return Outcome(item=item, result="failed", error=cause, will_retry=True)
+            return Outcome(item=item, result="failed", error=cause, fault="io", will_retry=True)
         except MemoryError:
             cause = "needs more memory than the worker has"
+            return Outcome(item=item, result="failed", error=cause, fault="memory", sha256=outcome.sha256)
         except Exception as error:
             cause = f"could not be analysed ({type(error).__name__}); the run's log has the details"
             self._result.tracebacks.append(f"{item.path}: {traceback.format_exc()}")
-        return Outcome(item=item, result="failed", error=cause, sha256=outcome.sha256)
+        return Outcome(item=item, result="failed", error=cause, fault="content", sha256=outcome.sha256)
 
     def _examine_content(self, content: Content, outcome: Outcome) -> None:
         item, sha256 = outcome.item, content.sha256
@@ -78,9 +80,12 @@ class Examiner:
                 self._result.warnings.append(f"No working copy of {item.path} could be kept: {error}")
 
     def _analyse(self, picture: Picture, outcome: Outcome) -> None:
-        analysis = analyse(picture, self._settings, timings=self._result.cpu_seconds)
-        with timed("thumbnails", self._result.cpu_seconds):
-            outcome.columns = image_columns(picture, analysis, self._settings)
+        if row := outcome.item.corrected_row:
+            outcome.columns = redrawn(picture, row, self._settings)
+        else:
+            analysis = analyse(picture, self._settings, timings=self._result.cpu_seconds)
+            with timed("thumbnails", self._result.cpu_seconds):
+                outcome.columns = image_columns(picture, analysis, self._settings)
         outcome.result = "analysed"
 
     def _stored(self, item: Item, sha256: str) -> Picture | None:

@@ -10,6 +10,9 @@ from archive_lattice.settings import Settings
 # As many hex digits of a SHA-256 as fit a signed 64-bit number. A row is reused only if all 64 agree.
 KEY_DIGITS = 15
 
+Fault = Literal["content", "io", "memory", "killed", "timeout"]
+"""Why a file failed: what it holds, a failed read, too little memory, its worker's death, or the timeout."""
+
 
 def content_key(sha256: str) -> int:
     return int(sha256[:KEY_DIGITS], 16)
@@ -44,6 +47,8 @@ class Item(msgspec.Struct, frozen=True):
     sha256: str | None
     """Given when only the settings have changed, so that a working copy can stand in for the file."""
     must_analyse: bool = False
+    corrected_row: dict[str, Any] | None = None
+    """Given when the image is not to be analysed, but drawn again with the curator's answer in this row."""
 
 
 class Batch(msgspec.Struct, frozen=True):
@@ -59,6 +64,7 @@ class Outcome(msgspec.Struct, kw_only=True):
     sha256: str | None = None
     columns: dict[str, Any] = {}
     error: str | None = None
+    fault: Fault | None = None
     will_retry: bool = False
     from_store: bool = False
 
