@@ -65,11 +65,13 @@ class StoreSettings(Section, frozen=True):
 
 
 class MetadataSettings(Section, frozen=True):
-    """How the rows of the metadata file find their images."""
+    """How the metadata file is read, and how its rows find their images."""
 
     key: str | None = None
     match: Literal["auto", "path", "name", "pattern"] = "auto"
     pattern: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

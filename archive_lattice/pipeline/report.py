@@ -32,6 +32,9 @@ class MetadataReport(msgspec.Struct, kw_only=True):
     unmatched_images: int
     unmatched_rows: int
     duplicate_rows: int
+    """Rows that were merged into an earlier row of the same object."""
+    doubtful_images: int = 0
+    """Images that were given no record, because the one that fits might be another object's."""
     examples: dict[str, list[str]]
     """The first of those counted above, under the name of their count."""
 
