@@ -1,5 +1,6 @@
 """Writing a file so that it appears whole or, after any fault, not at all."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,9 @@ from typing import BinaryIO
 from uuid import uuid4
 
 STAGED_SUFFIX = ".staged"
+
+# How file systems such as SMB say that they cannot sync a folder. Their servers order the renames themselves.
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EBADF, errno.EACCES)
 
 
 @contextmanager
@@ -41,9 +45,12 @@ def replacing(target: Path, *, staging: Path | None = None, durable: bool = Fals
 
 
 def sync_folder(folder: Path) -> None:
-    """Make the renames in a folder outlast a power cut."""
+    """Make the renames in a folder outlast a power cut, where the file system offers that."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
     finally:
         os.close(descriptor)

@@ -11,19 +11,25 @@ from pathlib import Path
 import pyarrow as pa
 
 from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice.catalogue.migration import misspelt_columns
 from archive_lattice.catalogue.parts import DamagedPart, open_part, remove_part, write_part
 from archive_lattice.catalogue.schema import DESIGN_COLUMNS, JPEG, SCHEMA, conform
 
-# Nearly all of a part's bytes. One checksum covers hundreds of them, and a flaw in one misleads nobody.
+# The pictures are nearly all of a part's bytes. One checksum covers hundreds of them, and a flaw in one
+# misleads nobody, so they are kept even if the checksum fails.
 _PICTURES = [field.name for field in SCHEMA if field.type == JPEG]
 # A row makes sense without these.
 _DISPENSABLE = [*_PICTURES, *(column.name for column in DESIGN_COLUMNS)]
 
 
 def salvage(part: Path) -> pa.Table | None:
-    """The part's rows, if their facts pass their checksums. With no fingerprint, they will be made again."""
-    essential = [name for name in SCHEMA.names if name not in (*_DISPENSABLE, "fingerprint")]
-    rows = _readable(part, essential)
+    """The part's rows, if their essential columns pass their checksums.
+
+    They are given no fingerprint, so that those whose masters can still be read are analysed again.
+    """
+    written = _written_columns(part)
+    essential = [name for name in written if name not in (*_DISPENSABLE, "fingerprint")]
+    rows = _readable(part, essential) if "path" in essential else None
     if rows is None:
         return None
     for name in _DISPENSABLE:
@@ -60,11 +66,22 @@ def _place_aside(out_folder: OutFolder, file: Path) -> Path:
     return out_folder.damaged / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{file.name}"
 
 
+def _written_columns(part: Path) -> list[str]:
+    """The columns that the part was written with. An older release wrote fewer than there are today."""
+    try:
+        with open_part(part) as parquet:
+            names = parquet.schema_arrow.names
+    except DamagedPart:
+        return []
+    written = {*names, *misspelt_columns(names)}
+    return [name for name in SCHEMA.names if name in written]
+
+
 def _readable(part: Path, names: list[str], *, checked: bool = True) -> pa.Table | None:
     try:
         with open_part(part, checked=checked) as parquet:
             rows = parquet.read(names, use_threads=False)
             rows.validate(full=True)
             return conform(rows.select(names), pa.schema(map(SCHEMA.field, names)))
-    except (DamagedPart, KeyError):  # the second is a column that the part lacks
+    except (DamagedPart, KeyError):  # A KeyError means that the part lacks a column.
         return None

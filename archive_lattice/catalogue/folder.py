@@ -11,7 +11,7 @@ from archive_lattice import atomic
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class CatalogueError(ArchiveLatticeError):

@@ -1,4 +1,4 @@
-"""One writer to an OUT. The system holds the lock for the process, so a run that dies leaves none."""
+"""The lock that allows one writer at a time in an OUT. The system frees it when its process ends."""
 
 import fcntl
 import time
@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 
-# Long enough for `status`, which takes the lock for an instant to see whether it is free, to let go.
+# `status` takes the lock for an instant to see whether it is free. This wait lets it finish.
 SECOND_TRY_SECONDS = 0.05
 
 
@@ -33,6 +33,6 @@ def is_locked(out_folder: OutFolder) -> bool:
 def _take(file: BinaryIO, mode: int) -> bool:
     try:
         fcntl.flock(file, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
+    except (BlockingIOError, PermissionError):  # On SMB, a lock that is held gives the second.
         return False
     return True

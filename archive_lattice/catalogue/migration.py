@@ -6,6 +6,7 @@ which is then swapped in. The sibling has its name only once it is whole, so the
 
 import shutil
 from collections.abc import Collection
+from difflib import get_close_matches
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,17 +20,28 @@ _MADE_BY_ANALYSIS = set(SCHEMA.names) - {column.name for column in (*FILE_COLUMN
 
 
 def refuse_unknown_columns(part: Path, names: Collection[str]) -> None:
+    """Raise if a part has a column that rewriting it would drop."""
     if unknown := sorted(set(names) - set(SCHEMA.names)):
-        if len(names) == len(SCHEMA):  # no checksum covers the names, and no release renames a column
-            raise DamagedPart(part, f"a column's name has become {unknown[0]!r}")
+        if misspelt := misspelt_columns(names):
+            raise DamagedPart(part, f"the name of the column {misspelt[0]!r} has changed")
         raise CatalogueError(
             f"{part} has columns that this release would drop: {', '.join(unknown)}. If a newer release "
             "wrote them, upgrade archive-lattice. Columns of your own belong in the metadata file."
         )
 
 
+def misspelt_columns(names: Collection[str]) -> list[str]:
+    """The true names of a part's columns whose names have decayed. No checksum covers the names."""
+    lacking = set(SCHEMA.names) - set(names)
+    return [
+        true_name
+        for name in sorted(set(names) - set(SCHEMA.names))
+        for true_name in get_close_matches(name, [other for other in lacking if len(other) == len(name)], n=1)
+    ]
+
+
 def marked_stale(rows: pa.Table, names: Collection[str]) -> pa.Table:
-    """Rows of a part with the columns `names`, less their fingerprint if analysis must add the rest."""
+    """Drop the fingerprint from the rows of a part whose columns, `names`, lack any that analysis fills."""
     if "fingerprint" in rows.column_names and not _MADE_BY_ANALYSIS.issubset(names):
         return rows.drop_columns("fingerprint")
     return rows

@@ -29,8 +29,12 @@ FILE_COLUMNS = (
     Column("error", TEXT, "Why the file failed, in plain words"),
     Column("will_retry", FLAG, "Whether the failure may pass, so that the next run tries the file again"),
     Column("missing_since", TIME, "When a run first found the file gone"),
+    Column(
+        "loss_accepted", FLAG, "For a missing file: false while `prune` spares it, as part of a larger loss"
+    ),
     Column("size_bytes", pa.int64(), "The file's size when it was last seen"),
-    Column("modified", TIME, "The file's modification time when it was last seen"),
+    Column("modified", TIME, "The file's modification time when it was last seen, if it is a real date"),
+    Column("damaged_sha256", TEXT, "Hash of what the file holds now, if a sound master has been damaged"),
 )
 
 IMAGE_COLUMNS = (

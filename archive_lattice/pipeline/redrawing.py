@@ -40,9 +40,6 @@ def _item(row: Row) -> Item:
     return Item(
         path=row["path"],
         size_bytes=row["size_bytes"],
-        modified=0,  # It is never written to a row.
-        row=None,
-        looks_sound=True,
         sha256=row["sha256"],
         corrected_row=row | {"thumbnail": None, "preview": None},
     )

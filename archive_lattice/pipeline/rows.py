@@ -30,4 +30,6 @@ def file_columns(item: Item) -> Row:
         "size_bytes": item.size_bytes,
         "modified": item.modified,
         "missing_since": None,
+        "loss_accepted": None,
+        "damaged_sha256": None,
     }

@@ -36,15 +36,21 @@ class Status(msgspec.Struct, kw_only=True):
     damaged_parts: list[str]
 
 
+def last_run(out_folder: OutFolder) -> RunReport | None:
+    """The latest run's report. A run that never ended its report, and holds no lock, was killed."""
+    report = last_report(out_folder)
+    if report and report.outcome == "running" and not is_locked(out_folder):
+        report = last_report(out_folder) or report  # The run may have finished this instant.
+        if report.outcome == "running":
+            report.outcome = "killed"
+    return report
+
+
 def read_status(out: str | os.PathLike[str]) -> Status:
     out_folder = OutFolder(out)
-    config, last_run = out_folder.recall(), last_report(out_folder)
-    if last_run is None:
+    config, report = out_folder.recall(), last_run(out_folder)
+    if report is None:
         out_folder.require_catalogue()
-    elif last_run.outcome == "running" and not is_locked(out_folder):
-        last_run = last_report(out_folder) or last_run  # it may have finished this instant
-        if last_run.outcome == "running":
-            last_run.outcome = "killed"
     ledger = read_ledger(out_folder, ["status", "kind", "error"])
     rows = ledger.rows
     ok, failed, missing = (
@@ -53,7 +59,7 @@ def read_status(out: str | os.PathLike[str]) -> Status:
     present = pa.concat_tables([ok, failed])
     return Status(
         archive=config.archive if config else None,
-        last_run=last_run,
+        last_run=report,
         rows=len(rows),
         by_status={"ok": len(ok), "failed": len(failed), "missing": len(missing)},
         by_kind=_counts(ok["kind"]),

@@ -9,7 +9,7 @@ import pytest
 
 from archive_lattice import index
 from archive_lattice.archive.location import ArchiveError
-from archive_lattice.catalogue.folder import CatalogueError, OutFolder
+from archive_lattice.catalogue.folder import FORMAT_VERSION, CatalogueError, OutFolder
 from archive_lattice.catalogue.lock import locked
 from archive_lattice.catalogue.schema import VERSION_KEY
 from archive_lattice.errors import UsageError
@@ -146,9 +146,9 @@ def test_a_newer_format_is_refused_and_not_rewritten(indexed, sign):
     part, config = indexed.parts()[0], OutFolder(indexed.out).config_file
     table = pq.read_table(part)
     if sign == "memory":
-        config.write_text(json.dumps({"format_version": 2, "archive": {"new": "shape"}}))
+        config.write_text(json.dumps({"format_version": FORMAT_VERSION + 1, "archive": {"new": "shape"}}))
     elif sign == "part":
-        pq.write_table(table.replace_schema_metadata({VERSION_KEY: "2"}), part)
+        pq.write_table(table.replace_schema_metadata({VERSION_KEY: str(FORMAT_VERSION + 1)}), part)
     else:
         pq.write_table(table.append_column("weave", pa.array(["twill"] * 3)), part)
     indexed.put("new.png", 9)

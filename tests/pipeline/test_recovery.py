@@ -188,6 +188,18 @@ def test_a_catalogue_that_lacks_columns_gains_them_and_loses_nothing(indexed):
     assert after["a.png"]["thumbnail"] == before["a.png"]["thumbnail"]
 
 
+def test_a_damaged_part_of_an_older_release_is_salvaged_too(shelf):
+    shelf.fill("gone.png", "a.png", "b.png")
+    shelf.index()
+    shelf.remove("gone.png")
+    shelf.index()
+    (part,) = shelf.parts()
+    pq.write_table(pq.read_table(part).drop_columns(["loss_accepted", "damaged_sha256"]), part)
+    misspell_a_column(part)
+    assert "are kept" in shelf.index().repairs[0]
+    assert shelf.column("status") == {"gone.png": "missing", "a.png": "ok", "b.png": "ok"}
+
+
 def failing_from(patch, owner, name, first_failure, error):
     """Make a function raise at its nth call and, as on a full disk, at every later one."""
     function, calls = getattr(owner, name), itertools.count()

@@ -38,13 +38,13 @@ class Item(msgspec.Struct, frozen=True):
 
     path: str
     size_bytes: int
-    modified: int
-    """Microseconds since 1970."""
-    row: int | None
+    modified: int | None = None
+    """Microseconds since 1970, or None if the archive gives no real date."""
+    row: int | None = None
     """Its place in the ledger."""
-    looks_sound: bool
-    """Its size and time are those that it had when it was analysed."""
-    sha256: str | None
+    looks_sound: bool = False
+    """Its size and time are those that it had when it was analysed, so its hash should be too."""
+    sha256: str | None = None
     """Given when only the settings have changed, so that a working copy can stand in for the file."""
     must_analyse: bool = False
     corrected_row: dict[str, Any] | None = None
