@@ -6,9 +6,9 @@ The methods work on a picture's working copy. Everything here is in pixels of th
 import math
 import os
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from archive_lattice.deformed import find_deformation
 from archive_lattice.deformed.flattening import Flattened, flatten, sample, window_map
@@ -26,18 +26,23 @@ from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
 from archive_lattice.lattice.verdict import Verdict
 from archive_lattice.settings import Settings
+from archive_lattice.threads import one_blas_thread
 from archive_lattice.timing import timed
 
-Image = str | os.PathLike[str] | np.ndarray | Picture
+if TYPE_CHECKING:
+    import dask.array
+    import zarr
 
-# Pixels of cloth held in memory for a tile, along each side. Flattening needs a map of each pixel as well.
+Image: TypeAlias = "str | os.PathLike[str] | np.ndarray | dask.array.Array | zarr.Array | Picture"
+
+# A tile is made from at most this many pixels of cloth along each side, which bounds the memory.
 LONGEST_SOURCE = 10_000
+# Draped cloth gets fewer, since flattening it also needs a map of every pixel.
 LONGEST_DRAPED_SOURCE = 6_000
-NEARLY_FLAT = 0.02  # distortion that a tile follows unaided, and so with the repeats beyond the mesh too
-OUTLINE_POINTS = 64  # along a flattened window: enough to find its bounds in the image
-
-# BLAS rounds differently on several threads, and a mesh must be the same here as on a worker, which has one.
-_THREAD_POOLS = ThreadpoolController()
+# A tile can follow this much distortion without the mesh, and can then use the repeats beyond the mesh too.
+NEARLY_FLAT = 0.02
+# This many points along a flattened window are enough to find its bounds in the image.
+OUTLINE_POINTS = 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +61,26 @@ class Analysis(Verdict):
 def analyse(
     image: Image, settings: Settings | None = None, *, timings: dict[str, float] | None = None
 ) -> Analysis:
-    """Find the repeat in an image, given as a path, an array or a Picture, and describe it.
+    """Find the repeat in an image, and describe its design.
 
-    CPU seconds are added to `timings`, if it is given, under "decode", "lattice", "deformed" and "design".
+    Parameters
+    ----------
+    image
+        The path of an image file, or its pixels as a NumPy, Dask or Zarr array (y, x) or (y, x, channel).
+    settings
+        By default, `Settings()`.
+    timings
+        If given, CPU seconds are added to it under "decode", "lattice", "deformed" and "design".
+
+    Returns
+    -------
+    Analysis
+        Its coordinates are pixels of the upright original, x to the right and y down.
+
+    Raises
+    ------
+    UnreadableImage
+        If the file is not an image that can be read. The message gives the cause.
     """
     settings = settings or Settings()
     with timed("decode", timings):
@@ -69,7 +91,8 @@ def analyse(
     if not verdict.is_regular:
         # The published method names a best lattice even where it finds no repeat. That is the runner-up.
         verdict = replace(verdict, lattice=None)
-    with timed("deformed", timings), _THREAD_POOLS.limit(limits=1, user_api="blas"):
+    # BLAS rounds differently on several threads, and a mesh must be the same here as on a worker.
+    with timed("deformed", timings), one_blas_thread():
         deformation = None if is_paper else find_deformation(pixels, verdict)
     with timed("design", timings):
         verdict = _in_original(deformation.verdict if deformation else verdict, picture)
@@ -93,9 +116,24 @@ def describe(
     period: Vector | None = None,
     cloth: Box | None = None,
 ) -> tuple[Box, Design]:
-    """The crop and design of flat cloth whose repeat is known, as when a curator gives it.
+    """Describe flat cloth whose repeat is already known, as when a curator gives it.
 
-    Give a `lattice` for a two-way repeat, a `period` for a one-way repeat, and neither for none.
+    Parameters
+    ----------
+    picture
+        The image.
+    lattice, period
+        Give `lattice` for a two-way repeat and `period` (x, y) for a one-way one, in the original's pixels.
+        With neither, the image has no repeat.
+    cloth
+        The part of the original that is cloth. By default it is the whole.
+
+    Returns
+    -------
+    crop : Box
+        What the thumbnail shows, in the original's pixels.
+    design : Design
+        The layout, symmetry, colours and signature.
     """
     whole, factor = Box(0, 0, picture.width, picture.height), picture.factor
     cloth = cloth or whole
@@ -113,7 +151,22 @@ def describe(
 
 
 def thumbnail(picture: Picture, crop: Box, mesh: Mesh | None = None, *, size: int = 256) -> np.ndarray:
-    """A thumbnail, at most `size` on its long side, from the crop and mesh of an Analysis or a stored row."""
+    """Draw the thumbnail of an analysed image.
+
+    Parameters
+    ----------
+    picture
+        The image.
+    crop, mesh
+        As an Analysis gives them. With a mesh, the cloth is shown flattened.
+    size
+        The most pixels along the long side. An image is never enlarged.
+
+    Returns
+    -------
+    numpy.ndarray
+        uint8 sRGB (y, x, 3).
+    """
     if mesh is None:
         return picture.region(*crop, size=size)
     return _unwarped(picture, window_map(mesh, size))
@@ -127,9 +180,26 @@ def tile(
     mesh: Mesh | None = None,
     cloth: Box | None = None,
 ) -> Tile:
-    """A seamless tile at the original's resolution, from what an Analysis or a stored row says of the repeat.
+    """Make a seamless tile of an analysed image, at the original's resolution.
 
-    Raises `NoWholeRepeat` if the image has none, or shows only part of one.
+    Parameters
+    ----------
+    picture
+        The image.
+    lattice, period
+        Give `lattice` for a two-way repeat and `period` (x, y) for a one-way one, in the original's pixels.
+    mesh, cloth
+        As an Analysis gives them.
+
+    Returns
+    -------
+    Tile
+        Its pixels, layout and scale.
+
+    Raises
+    ------
+    NoWholeRepeat
+        If the image has no repeat, or shows only part of one.
     """
     cloth, factor = cloth or Box(0, 0, picture.width, picture.height), picture.factor
     if mesh is not None:
@@ -208,9 +278,9 @@ def _bounds(points: np.ndarray, picture: Picture) -> Box:
 def _picture_of(image: Image, settings: Settings) -> Picture:
     if isinstance(image, Picture):
         return image
-    if isinstance(image, np.ndarray):
-        return Picture.from_array(image)
-    return read_picture(image, max_pixels=settings.files.max_pixels)
+    if isinstance(image, str | os.PathLike):
+        return read_picture(image, max_pixels=settings.files.max_pixels)
+    return Picture.from_array(cast(np.ndarray, image))
 
 
 def _in_original(verdict: Verdict, picture: Picture) -> Verdict:

@@ -18,6 +18,7 @@ def tune_process() -> None:
     # The parallelism is Dask's. Its nannies have already held BLAS to one thread.
     cv2.setNumThreads(1)
     pyvips.concurrency_set(1)
+    pyvips.cache_set_max(0)  # No image is read twice, so the cache would only make the worker grow.
     # They also have freed memory handed straight back to the system. Every NumPy temporary then faults in
     # anew, which more than doubles the time of the analysis.
     if platform.libc_ver()[0] == "glibc":
