@@ -29,7 +29,20 @@ class Deformation:
 
 
 def find_deformation(pixels: np.ndarray, flat: Verdict) -> Deformation | None:
-    """Look for a deformed lattice where `flat`, the rigid verdict on `pixels`, leaves room for one."""
+    """Look for a deformed lattice, unless a rigid one already explains the image.
+
+    Parameters
+    ----------
+    pixels
+        uint8 sRGB (y, x, 3).
+    flat
+        The rigid verdict on those pixels.
+
+    Returns
+    -------
+    Deformation or None
+        The mesh and its verdict, in the same pixels, if they beat the rigid verdict.
+    """
     if holds_rigidly(pixels, flat):
         return None
     pieces = track_cloth(pixels, find_seeds(pixels))

@@ -33,7 +33,22 @@ class Flattened:
 
 
 def flatten(pixels: np.ndarray, mesh: Mesh, *, scale: float = 1.0) -> Flattened:
-    """Unwarp `pixels`, on which `mesh` lies, drawing the median cell at `scale` times its size there."""
+    """Unwarp the largest piece of cloth in a mesh.
+
+    Parameters
+    ----------
+    pixels
+        The image (y, x, channel) on which `mesh` lies.
+    mesh
+        The deformed lattice, in those pixels.
+    scale
+        The median cell is drawn at this many times its size in the image.
+
+    Returns
+    -------
+    Flattened
+        The cloth as it would lie flat, with its mask and lattice.
+    """
     grid, lattice = mesh.grids()[0], mesh.cell.scaled(scale, scale)
     nodes = np.argwhere(np.isfinite(grid[..., 0]))[:, ::-1] @ lattice.basis
     origin = -nodes.min(axis=0)

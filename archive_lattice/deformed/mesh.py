@@ -50,12 +50,12 @@ class Mesh:
 
     @classmethod
     def from_records(cls, records: Iterable[Mapping[str, Any]]) -> Self:
-        """From the catalogue's `mesh` column."""
+        """From one mapping of FIELDS for each node."""
         nodes = list(records)
         return cls(*(np.array([node[field] for node in nodes]) for field in FIELDS))
 
     def to_records(self) -> list[dict[str, Any]]:
-        """For the catalogue's `mesh` column."""
+        """One mapping of FIELDS for each node."""
         columns = (getattr(self, field).tolist() for field in FIELDS)
         return [dict(zip(FIELDS, node, strict=True)) for node in zip(*columns, strict=True)]
 

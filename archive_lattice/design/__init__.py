@@ -1,1 +1,1 @@
-"""What a designer asks of a pattern: layout, symmetry, colours, its like, a thumbnail and a tile."""
+"""What a designer asks of a pattern: its layout, symmetry, colours and likeness, a thumbnail and a tile."""

@@ -4,18 +4,25 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from skimage.color import rgb2lab
+from skimage.color import deltaE_ciede94, rgb2lab
 
 MOST_COLOURS = 8
-LEAST_SHARE = 0.02  # below this a colour is a blend at the edges of others, or dirt
-# How far one ink varies on cloth, in CIELAB units with lightness halved. Inks lie closer in a muted design.
+# A colour with less of the cloth than this is dirt, or a blend at the edges of others.
+LEAST_SHARE = 0.02
+# These bound how far one ink varies on cloth, in CIELAB units with lightness halved.
 SAME_INK = (4.5, 11.0)
-SAME_INK_SPREADS = 0.6  # between those bounds, this share of the RMS spread of all the colours
-LIKE_COLOUR = 15.0  # `colour_distances` within which a designer would call two colours alike
-CANDIDATES = 64  # pixels tried as the centre of an ink: an ink of 5% is among them 96 times in 100
+# Inks lie closer in a muted design, so within those bounds an ink varies by this share of the RMS spread of
+# all the colours.
+SAME_INK_SPREADS = 0.6
+# A designer would call two colours alike if their `colour_distances` is at most this.
+LIKE_COLOUR = 15.0
+# This many pixels are tried as the centre of an ink. An ink that covers 5% is among them 96 times in 100.
+CANDIDATES = 64
 
 # Lightness counts half, as in the textile trade's colour differences: weave and folds shade a colour.
 _LAB_WEIGHTS = np.array([0.5, 1, 1], np.float32)
+# These are CIE94's K1 and K2 for textiles.
+_TEXTILE_SLOPES = (0.048, 0.014)
 
 
 class Colour(NamedTuple):
@@ -32,7 +39,20 @@ class Palette(NamedTuple):
 
 
 def palette_of(samples: np.ndarray, on_cloth: np.ndarray) -> Palette:
-    """The inks among a grid (y, x, 3) of single pixels. The ground is the one with the most unbroken area."""
+    """Find the main colours of a cloth, and which of them is its ground.
+
+    Parameters
+    ----------
+    samples
+        A grid of single pixels, as uint8 sRGB (y, x, 3).
+    on_cloth
+        Which of them lie on the cloth, as booleans (y, x).
+
+    Returns
+    -------
+    Palette
+        The ground is the colour with the most area, counting unbroken area twice.
+    """
     rgb = samples[on_cloth]
     lab = lab_of(rgb)
     inks = _inks(rgb, lab)
@@ -57,16 +77,25 @@ def rgb_of(hexes: Iterable[str]) -> np.ndarray:
 
 
 def colour_distances(wanted: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """CIE94 differences, with the textile weights, from one uint8 sRGB colour to each of many (..., 3)."""
-    one, many = lab_of(wanted), lab_of(colours)
-    chroma, chromas = np.hypot(one[..., 1], one[..., 2]), np.hypot(many[..., 1], many[..., 2])
-    squares = (many - one) ** 2
-    chroma_squares = (chromas - chroma) ** 2
-    hue_squares = np.maximum(squares[..., 1] + squares[..., 2] - chroma_squares, 0)
-    mean = np.sqrt(chroma * chromas)
-    return np.sqrt(
-        squares[..., 0] + chroma_squares / (1 + 0.048 * mean) ** 2 + hue_squares / (1 + 0.014 * mean) ** 2
-    )
+    """Measure CIE94 differences, with the textile weights, from one colour to many.
+
+    Parameters
+    ----------
+    wanted
+        One uint8 sRGB colour (3,).
+    colours
+        Any number of them (..., 3).
+
+    Returns
+    -------
+    numpy.ndarray
+        The differences (...), in CIELAB units.
+    """
+    one, many = np.broadcast_arrays(lab_of(wanted), lab_of(colours))
+    # Neither colour is the standard, so the tolerances grow with the geometric mean of the two chromas.
+    chroma = np.sqrt(np.hypot(one[..., 1], one[..., 2]) * np.hypot(many[..., 1], many[..., 2]))
+    chroma_tolerance, hue_tolerance = (1 + slope * chroma for slope in _TEXTILE_SLOPES)
+    return deltaE_ciede94(one, many, kC=chroma_tolerance, kH=hue_tolerance, k1=0, k2=0)
 
 
 def _inks(rgb: np.ndarray, lab: np.ndarray) -> np.ndarray:
@@ -83,7 +112,8 @@ def _inks(rgb: np.ndarray, lab: np.ndarray) -> np.ndarray:
         if inks and np.count_nonzero(weights) < LEAST_SHARE * len(lab):
             break
         inks.append(weights @ rgb / weights.sum())
-        unclaimed[distances[best] < (1.25 * radius) ** 2] = 0  # with its fringe, which is no second ink
+        # The ink's fringe is set aside with it, or it would be taken for a second ink.
+        unclaimed[distances[best] < (1.25 * radius) ** 2] = 0
     return np.round(inks).astype(np.uint8)
 
 

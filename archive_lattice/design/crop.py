@@ -7,10 +7,13 @@ from archive_lattice.design.texel import Texel
 from archive_lattice.lattice.geometry import Box
 
 REPEATS_SHOWN = 1.5
-OFF_MOTIF = 0.025  # the cost of a view for each cell by which the motif is off its centre
-# A crop too small for a sharp thumbnail is read again from the master, and a JPEG only decodes from the top.
+# A view costs this much more for each cell by which the motif is off its centre.
+OFF_MOTIF = 0.025
+# A crop of fewer pixels than this is read again from the master, to make a sharp thumbnail.
 USUAL_THUMBNAIL = 256
-LOW_DOWN = 0.06  # the cost of such a crop at the bottom: more than clean cloth varies, less than a stain
+# A JPEG decodes only from the top, so such a crop costs this much more at the bottom of the image. That is
+# more than clean cloth varies, and less than a stain costs.
+LOW_DOWN = 0.06
 
 
 def crop_size(translations: np.ndarray) -> np.ndarray:
@@ -23,9 +26,21 @@ def crop_size(translations: np.ndarray) -> np.ndarray:
 def crop_centre(
     blemishes: Blemishes, texel: Texel, translations: np.ndarray, *, is_reduced: bool
 ) -> np.ndarray:
-    """The best place in the swatch for the crop, of those on a motif and, failing that, those between.
+    """Choose the centre of the crop: on a motif if one lies on clean cloth, and otherwise between motifs.
 
-    `is_reduced` says that the swatch is coarser than its original.
+    Parameters
+    ----------
+    blemishes, texel
+        Those of the swatch.
+    translations
+        The repeat vectors as rows (x, y), in the swatch's pixels: one row for stripes, or two.
+    is_reduced
+        Whether the swatch has fewer pixels than its original.
+
+    Returns
+    -------
+    numpy.ndarray
+        A point (x, y) in the swatch's pixels.
     """
     size, motif = crop_size(translations), texel.motif
 

@@ -14,14 +14,17 @@ from archive_lattice.design.symmetry import symmetry_of
 from archive_lattice.design.texel import median_texel
 from archive_lattice.lattice.geometry import Lattice, Vector
 
-COLOUR_SAMPLES = 31  # along each side: shares come out within about 2 points
-COLOUR_DETAIL = 400  # lines finer than one part in this many are threads, and blend as they do to the eye
-ROOM_TO_DENOISE = 160  # pixels across, from which averaging four of them loses more noise than design
+# With this many samples along each side, a colour's share comes out within about 2 percentage points.
+COLOUR_SAMPLES = 31
+# Lines finer than one part in this many are threads, and are blended as the eye blends them.
+COLOUR_DETAIL = 400
+# In a region of more pixels across than this, averaging four of them removes more noise than design.
+ROOM_TO_DENOISE = 160
 
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """A pattern in the trade's terms. What needs a repeat is None where there is none."""
+    """A pattern in the trade's terms. Fields that describe a repeat are None if the image has none."""
 
     layout: Layout | None = None
     repeats_across: float | None = None
@@ -46,7 +49,24 @@ def describe_picture(swatch: Swatch) -> Design:
 
 
 def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Design, np.ndarray]:
-    """The design of a one-way repeat, and the centre for its crop. Otherwise as `describe_repeat`."""
+    """Describe a one-way repeat.
+
+    Parameters
+    ----------
+    swatch
+        The cloth.
+    period
+        Its translation (x, y), in the swatch's pixels.
+    scale
+        Pixels of the original to one of the swatch.
+
+    Returns
+    -------
+    design : Design
+        Its lengths are in the original's pixels.
+    centre : numpy.ndarray
+        The best centre (x, y) for a thumbnail, in the swatch's pixels.
+    """
     square = square_on(period)
     translations = square.basis[:1]
     blemishes = find_blemishes(swatch, translations)
@@ -69,16 +89,32 @@ def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Desig
 def describe_repeat(
     swatch: Swatch, lattice: Lattice, scale: float, *, is_draped: bool = False
 ) -> tuple[Design, np.ndarray]:
-    """The design of a two-way repeat, and the centre for its crop.
+    """Describe a two-way repeat.
 
-    `lattice` and the centre are in the swatch's pixels. The design is in the original's, `scale` to each.
+    Parameters
+    ----------
+    swatch
+        The cloth.
+    lattice
+        Its repeat, in the swatch's pixels.
+    scale
+        Pixels of the original to one of the swatch.
+    is_draped
+        Whether the swatch was flattened from draped cloth, and so may still be sheared.
+
+    Returns
+    -------
+    design : Design
+        Its lengths are in the original's pixels.
+    centre : numpy.ndarray
+        The best centre (x, y) for a thumbnail, in the swatch's pixels.
     """
     lattice = lattice.reduced()
     blemishes = find_blemishes(swatch, lattice.basis)
     cleanest = blemishes.best_view(2 * np.abs(lattice.basis).sum(axis=0))
     texel = median_texel(swatch, lattice, cleanest)
     symmetry = symmetry_of(texel)
-    # Whole cells, so that the shares are the design's and not this cut's.
+    # Sampling whole cells makes the shares those of the design, wherever the cloth was cut.
     samples, on_cloth = _colour_samples(swatch, cleanest, 2 * lattice.basis)
     colours, ground = palette_of(samples, on_cloth)
     layout = layout_of(lattice.scaled(scale, scale), is_draped=is_draped)
@@ -99,7 +135,7 @@ def describe_repeat(
 
 def _colour_samples(swatch: Swatch, centre: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A grid of colours over a parallelogram, and which of them are on cloth."""
-    slant = 1 / COLOUR_SAMPLES  # keeps the grid out of step with stripes
+    slant = 1 / COLOUR_SAMPLES  # A slanted grid cannot fall into step with stripes.
     steps = np.array([[1, slant], [-slant, 1]]) @ sides / COLOUR_SAMPLES
     points = grid_of(
         centre - (COLOUR_SAMPLES - 1) / 2 * steps.sum(axis=0), steps, COLOUR_SAMPLES, COLOUR_SAMPLES

@@ -1,4 +1,4 @@
-"""How alike designs and cells are, one against a whole catalogue. Needs only NumPy."""
+"""How unlike one design or cell is to each of a whole catalogue's. This module needs only NumPy."""
 
 import itertools
 
@@ -7,7 +7,8 @@ import numpy as np
 from archive_lattice.lattice.geometry import REBASINGS, Lattice
 
 SIGNATURE_VERSION = 1
-HIGHEST_HARMONIC = 8  # cycles a cell; finer ones are lost on small or slack repeats
+# Harmonics of more cycles per cell than this are lost on small or slack repeats.
+HIGHEST_HARMONIC = 8
 HARMONICS = np.array(
     [h for h in itertools.product(range(-HIGHEST_HARMONIC, HIGHEST_HARMONIC + 1), repeat=2) if h > (0, 0)]
 )
@@ -17,31 +18,49 @@ TEXTURE_VALUES = 32
 SIGNATURE = np.dtype(
     [
         ("version", "u1"),
-        ("ways", "u1"),  # in which the image repeats: 0, 1 or 2
-        ("cell", "<f2", 2),  # the longer side (x, y), when the shorter is (1, 0)
-        ("drawing", "i1", len(HARMONICS)),  # harmonics, or with no repeat a texture; then zeros
+        ("ways", "u1"),  # The number of directions in which the image repeats: 0, 1 or 2.
+        ("cell", "<f2", 2),  # The cell's longer side (x, y), taking its shorter side as (1, 0).
+        ("drawing", "i1", len(HARMONICS)),  # The harmonics, or the texture followed by zeros.
         ("colours", "i1", 100),
     ]
 )
 SIGNATURE_BYTES = SIGNATURE.itemsize
 
 
-CELL_TOLERANCE = 0.1  # by which slack cloth may change which sides of a cell are shortest
-UNRELATED_TEXTURES = 50.0  # the usual RMS difference between their values
-# Colours alone are weak evidence, but all there is for a scrap smaller than the repeat, or a wrong lattice.
-SAME_COLOURS = 0.4  # the distance they give at best
-SAME_COLOURS_OTHER_REPEAT = 0.55  # and where two repeats disagree; a true colourway nearly always beats it
-_ROWS_AT_ONCE = 2048  # keeps the rows in the processor's cache while they are floats
+# Slack cloth may stretch a cell by this share, and so change which of its sides are the shortest.
+CELL_TOLERANCE = 0.1
+# This is the usual RMS difference between the texture values of unrelated images.
+UNRELATED_TEXTURES = 50.0
+# Colours alone are weak evidence, but they are all there is for a scrap smaller than the repeat, or for a
+# wrong lattice. So the same colours give this distance at best.
+SAME_COLOURS = 0.4
+# Between two repeats that disagree they give this at best, which a true colourway nearly always beats.
+SAME_COLOURS_OTHER_REPEAT = 0.55
+# This many rows stay in the processor's cache while they are floats.
+_ROWS_AT_ONCE = 2048
 
 
 def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
-    """From 0 (the same design) to 1, for each row of `signatures`, uint8 (n, SIGNATURE_BYTES)."""
+    """Measure how unlike one design is to each of many.
+
+    Parameters
+    ----------
+    signature
+        The design that is searched for.
+    signatures
+        The others, as uint8 (n, SIGNATURE_BYTES).
+
+    Returns
+    -------
+    numpy.ndarray
+        Distances (n,) from 0, for the same design, to 1.
+    """
     wanted = np.frombuffer(signature, SIGNATURE)[0]
     rows = np.ascontiguousarray(signatures).view(SIGNATURE).ravel()
     colours = np.sqrt(_unlikeness(wanted["colours"][None], rows["colours"]))
     if wanted["ways"]:
         variants = _in_every_basis(wanted) if wanted["ways"] == 2 else wanted["drawing"][None]
-        # A trace of colour, so that among colourways of one design the nearest comes first.
+        # Colour counts a little, so that among colourways of one design the nearest comes first.
         drawings = 0.95 * _unlikeness(variants, rows["drawing"]) + 0.05 * colours
     else:
         textures = _texture_distances(wanted["drawing"], rows["drawing"])
@@ -54,9 +73,19 @@ def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
 
 
 def geometry_distances(cell: Lattice, cells: np.ndarray) -> np.ndarray:
-    """How unlike `cell` each of `cells` is in shape and size, however it is turned; NaN where there is none.
+    """Measure how unlike one cell is to each of many, in shape and size, however they are turned.
 
-    `cells` is (n, 4): the columns t1_x, t1_y, t2_x and t2_y. A cell a tenth larger all round is 0.1 away.
+    Parameters
+    ----------
+    cell
+        The cell that is searched for, in pixels.
+    cells
+        Reduced cells (n, 4), each as the x and y of t1 and then of t2. NaN stands for no cell.
+
+    Returns
+    -------
+    numpy.ndarray
+        Distances (n,), or NaN. A cell that is a tenth larger all round is 0.1 away.
     """
     ratios = _triangle(np.asarray(cells, float).reshape(-1, 2, 2)) / _triangle(cell.reduced().basis)
     return np.sqrt((np.log(ratios) ** 2).mean(axis=-1))
@@ -74,12 +103,12 @@ def _unlikeness(variants: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def _in_every_basis(signature: np.void) -> np.ndarray:
-    """The harmonics as another scan may list them: a square cell, for one, may be turned or flipped."""
+    """The harmonics in each order that another scan may give, as when a square cell is turned or flipped."""
     basis = np.array([(1, 0), signature["cell"]], float)
     others = REBASINGS @ basis @ (1, 1j)
     is_as_short = (np.abs(others) < (1 + CELL_TOLERANCE) * np.hypot(*basis.T)).all(axis=1)
     is_acute = (others[:, 1] / others[:, 0]).real > -CELL_TOLERANCE * np.hypot(*basis[1])
-    spectrum = np.zeros((4 * HIGHEST_HARMONIC + 1,) * 2, np.int8)  # negative cycles index from the end
+    spectrum = np.zeros((4 * HIGHEST_HARMONIC + 1,) * 2, np.int8)  # Negative cycles index from the end.
     spectrum[*HARMONICS.T] = spectrum[*-HARMONICS.T] = signature["drawing"]
     inverses = np.linalg.inv(REBASINGS[is_as_short & is_acute]).round().astype(int)
     return np.array([spectrum[*inverse @ HARMONICS.T] for inverse in inverses])

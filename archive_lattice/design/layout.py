@@ -12,19 +12,28 @@ from archive_lattice.lattice.geometry import Lattice, Vector
 LayoutName = Literal["straight", "half_drop", "brick", "drop", "stripe"]
 Degrees = TypeVar("Degrees", float, np.ndarray)
 
-# The other name of one lattice, with the factors on width and height: a W×H half-drop is a 2W×H/2 brick.
+# A W × H half-drop is the same lattice as a 2W × H/2 brick. Each name maps to the other, with the factors
+# that convert its width and height.
 EQUIVALENT_LAYOUTS = {"half_drop": ("brick", 2.0, 0.5), "brick": ("half_drop", 0.5, 2.0)}
 
-# Past twice as tall as wide the brick is the squarer block. The margin keeps diamonds, which tie, half-drops.
+# A half-drop more than twice as tall as wide is squarer when quoted as a brick. Diamonds tie at exactly two,
+# and the margin keeps them half-drops.
 TALLEST_HALF_DROP = 2.15
-MOST_COLUMNS = 12  # that a drop may take to come round; enough to square any lattice within 2.5°
-USUAL_SKEW = 4.0  # degrees by which cloth lies askew on a scanner
-ANY_ANGLE = 4.0  # nats: the surprise at cloth that was laid at no particular angle
-USUAL_SHEAR = 2.0  # degrees by which slack cloth pulls its weft off square
-DRAPED_SHEAR = 12.0  # and by which folds and perspective do
-# Nats of surprise at a rectangle of 1, 2, 3... cells. Past a fifth, one odd drop is as rare as another.
+# A drop may take this many columns to return to its height. That squares any lattice to within 2.5°.
+MOST_COLUMNS = 12
+# Cloth on a scanner usually lies askew by about this many degrees.
+USUAL_SKEW = 4.0
+# This is the surprise, in nats, at cloth that was laid at no particular angle.
+ANY_ANGLE = 4.0
+# Slack cloth pulls its weft off square by about this many degrees.
+USUAL_SHEAR = 2.0
+# Folds and perspective pull it off square by about this many.
+DRAPED_SHEAR = 12.0
+# This is the surprise, in nats, at a rectangle of 1, 2, 3... cells. Drops finer than a fifth are all equally
+# rare.
 RARITY = np.array([0, 0.5, 2.3, 3.0, 4.3] + [5.5] * (MOST_COLUMNS - 5))
-DROP_PRECISION = 0.015  # of the height: a drop this near a simple fraction is quoted as that fraction
+# A drop within this share of the height of a simple fraction is quoted as that fraction.
+DROP_PRECISION = 0.015
 
 
 def _small_rectangles() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -32,7 +41,8 @@ def _small_rectangles() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     reach = range(-MOST_COLUMNS, MOST_COLUMNS + 1)
     steps = [step for step in itertools.product(reach, reach) if math.gcd(*step) == 1 and step > (0, 0)]
     long = np.array(steps)
-    short = long[np.abs(long).max(axis=1) <= 2]  # the shorter side of a rectangle of so few cells
+    # A rectangle of so few cells has a shorter side of at most two steps.
+    short = long[np.abs(long).max(axis=1) <= 2]
     cells = np.abs(np.outer(short[:, 0], long[:, 1]) - np.outer(short[:, 1], long[:, 0]))
     first, second = np.nonzero((cells > 0) & (cells <= MOST_COLUMNS))
     return short[first], long[second], cells[first, second]
@@ -48,7 +58,7 @@ class Layout:
     name: LayoutName
     width: float | None
     height: float | None
-    """A stripe has only one of the two."""
+    """A stripe has either a width or a height, and the other is None."""
     drop: float | None
     """The share of its height by which each column falls; for a brick, of its width by which a row moves."""
     skew: float
@@ -60,9 +70,20 @@ class Layout:
 
 
 def rectangle_of(lattice: Lattice, *, is_draped: bool = False) -> Lattice:
-    """The lattice vectors that run across (t1) and down (t2) the cloth: the likeliest near-upright rectangle.
+    """Find the likeliest pair of lattice vectors that run across and down the cloth.
 
-    It spans one cell of a straight repeat, two of a half-drop or brick, three of a third-drop, and so on.
+    Parameters
+    ----------
+    lattice
+        Any basis of the repeat, in pixels.
+    is_draped
+        Whether folds and perspective may have sheared the cloth.
+
+    Returns
+    -------
+    Lattice
+        Its t1 runs across and its t2 down. They span one cell of a straight repeat, two of a half-drop
+        or brick, three of a third-drop, and so on.
     """
     basis = lattice.reduced().basis @ (1, 1j)
     short, long = _SHORT_SIDES @ basis, _LONG_SIDES @ basis
@@ -80,7 +101,20 @@ def rectangle_of(lattice: Lattice, *, is_draped: bool = False) -> Lattice:
 
 
 def layout_of(lattice: Lattice, *, is_draped: bool = False) -> Layout:
-    """Name a two-way repeat and measure its block."""
+    """Name a two-way repeat and measure its block.
+
+    Parameters
+    ----------
+    lattice
+        Any basis of the repeat, in pixels.
+    is_draped
+        Whether folds and perspective may have sheared the cloth.
+
+    Returns
+    -------
+    Layout
+        Its lengths are in the same pixels as `lattice`.
+    """
     rectangle = rectangle_of(lattice, is_draped=is_draped)
     columns = round(rectangle.area / lattice.area)
     full_width, height = rectangle.lengths

@@ -13,20 +13,30 @@ from archive_lattice.design.blemishes import Blemishes
 from archive_lattice.design.swatch import Swatch, grid_of
 from archive_lattice.lattice.geometry import Lattice
 
-MOST_CELLS = 6  # along each side of the chart
-CHART_SAMPLES = 900  # along each side, unless the cloth has fewer pixels
-LEAST_CELL_SAMPLES = 32  # optical flow needs this many, so smaller cells are enlarged
-# In cells: how far from the centre repeats count on each pass. Slack cloth is followed outwards.
+# The chart has at most this many cells along each side.
+MOST_CELLS = 6
+# The chart has this many samples along each side, unless the cloth has fewer pixels.
+CHART_SAMPLES = 900
+# Optical flow needs this many samples along a cell, so smaller cells are enlarged.
+LEAST_CELL_SAMPLES = 32
+# On each pass, repeats count up to about this many cells from the centre. So slack cloth is followed
+# outwards.
 REACHES = (0.9, 1.5, 2.5, 2.5)
-# Lengths over which things are averaged, as shares of the cell's side.
+# Light, flow and errors are averaged over these shares of the cell's side.
 LIGHT_BLUR = 0.2
 FLOW_BLUR = 0.05
 ERROR_BLUR = 0.04
-FLOW_DAMPING = 0.02  # of the edges' energy: in a direction with less, a shift cannot be measured
-CHOOSINESS = 4  # a repeat with twice the squared error has 1/16 of the say: few are mixed, so nothing blurs
-PLAIN_VARIANCE = 25.0  # grey levels squared: cloth with less has no contrast to match
-MOST_GAIN = 2.0  # any more would only lift noise
-OUTLIER = 4.0  # times the usual squared error, beyond which a place says nothing of the light
+# A shift cannot be measured in a direction that has less than this share of the edges' energy.
+FLOW_DAMPING = 0.02
+# A repeat's weight falls with this power of its squared error. Few repeats are then mixed, so the design
+# stays sharp.
+CHOOSINESS = 4
+# Cloth with less variance than this, in grey levels squared, has no contrast to match.
+PLAIN_VARIANCE = 25.0
+# Raising the contrast by more than this would only lift the noise.
+MOST_GAIN = 2.0
+# A place with this many times the usual squared error says nothing about the light.
+OUTLIER = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +57,22 @@ class Registration:
 
 
 def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.ndarray) -> Registration:
-    """Align and relight the repeats around `centre`, by turns with taking their median."""
+    """Align and relight the repeats, by matching them to their median and taking the median again.
+
+    Parameters
+    ----------
+    swatch, blemishes
+        The cloth, and where it is not clean.
+    lattice
+        Its repeat, in the swatch's pixels.
+    centre
+        The point (x, y) around which repeats are taken.
+
+    Returns
+    -------
+    Registration
+        Where each repeat lies, how to relight it, and how far to trust it.
+    """
     cell, rigid = _chart(swatch, lattice, centre)
     points, steps = rigid, (lattice.basis / cell[:, None]).astype(np.float32)
     side, spacing = np.sqrt(cell.prod()), np.sqrt(lattice.area / cell.prod())
@@ -62,7 +87,7 @@ def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.
         lit = colours * gain + offset
         design = _unfolded(_weighted_median(lit, trust * near, cell), lit)
         points = points + _flow(lit, design, trust, side) @ steps
-        # A shift that all repeats share is a kink in the median, not in the cloth.
+        # A shift that all repeats share comes from a flaw in their median, and not from the cloth.
         points -= _mean_repeat(points - rigid, _inland(on_cloth, side) * nearness[0], cell)
         colours, on_cloth = swatch.sample(points, spacing)
         errors = _errors(colours * gain + offset, design, on_cloth, side)
@@ -77,7 +102,7 @@ def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.
 
 
 def _chart(swatch: Swatch, lattice: Lattice, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Samples to a cell, and the swatch's point for each sample of the cells near `centre` and in view."""
+    """The samples along a cell's sides, and the point in the swatch of each sample of the chart."""
     corners = lattice.coordinates(np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * swatch.size - centre)
     first, last = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
     counts = np.minimum(last - first, MOST_CELLS)
@@ -120,13 +145,13 @@ def _weighted_median(colours: np.ndarray, weights: np.ndarray, cell: np.ndarray)
 
 
 def _inland(on_cloth: np.ndarray, side: float) -> np.ndarray:
-    """Rises from 0 at the edge of the cloth or chart, so that no repeat starts or ends with a step."""
+    """A weight that rises from 0 at the edge of the cloth or chart, so that no repeat ends with a step."""
     depth = cv2.distanceTransform(np.pad(on_cloth, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     return np.minimum(depth / np.float32(0.2 * side), 1) ** 3
 
 
 def _blurred(values: np.ndarray, sigma: float) -> np.ndarray:
-    """Nearly Gaussian, at a cost that does not grow with `sigma`."""
+    """A nearly Gaussian blur, at a cost that does not grow with `sigma`."""
     box = (int(2 * sigma) | 1,) * 2
     return cv2.blur(cv2.blur(cv2.blur(values, box), box), box)
 
@@ -137,7 +162,7 @@ def _local_mean(values: np.ndarray, weights: np.ndarray, sigma: float) -> np.nda
 
 
 def _even_light(colours: np.ndarray, weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
-    """A first gain. A window of one cell holds the whole design, so its mean varies only with the light."""
+    """A first estimate of the gain, from the mean over one cell, which varies only with the light."""
     window, brightness = cell.tolist(), colours.mean(axis=2, dtype=np.float32) + 1
     cover = cv2.blur(weights, window, borderType=cv2.BORDER_CONSTANT) + 1e-6
     means = cv2.blur(brightness * weights, window, borderType=cv2.BORDER_CONSTANT) / cover
@@ -155,7 +180,8 @@ def _matched_light(
     for values in (colours.astype(np.float32), design):
         means.append(_local_mean(values, weights, sigma))
         variances.append(_local_mean((values - means[-1]) ** 2, weights, sigma).mean(axis=2) + PLAIN_VARIANCE)
-    # A median is duller than the repeats it is made from and nearer their ground, so it sets neither level.
+    # A median is duller than its repeats and nearer their ground colour. So the overall brightness and
+    # contrast come from the repeats, and only the local differences from the median.
     shortfall = np.average(means[0] - means[1], axis=(0, 1), weights=weights + 1e-6)
     gain = np.dstack([np.sqrt(variances[1] / variances[0])] * 3)
     gain = np.clip(gain / _mean_repeat(gain, weights, cell), 1 / MOST_GAIN, MOST_GAIN)
@@ -174,7 +200,8 @@ def _flow(lit: np.ndarray, design: np.ndarray, trust: np.ndarray, side: float) -
     tracker.setFinestScale(0)
     tracker.setPatchStride(4)
     tracker.setVariationalRefinementIterations(0)
-    tracker.setCoarsestScale(max(0, int(np.log2(side / 32))))  # any coarser, and it could slip a whole repeat
+    # At any coarser scale, the tracker could slip by a whole repeat.
+    tracker.setCoarsestScale(max(0, int(np.log2(side / 32))))
     flow = tracker.calc(*greys, None)  # type: ignore
     return _smoothed_flow(flow, wanted, trust, max(3, FLOW_BLUR * side))
 
@@ -194,7 +221,7 @@ def _smoothed_flow(flow: np.ndarray, design: np.ndarray, trust: np.ndarray, sigm
 
 
 def _errors(lit: np.ndarray, design: np.ndarray, on_cloth: np.ndarray, side: float) -> np.ndarray:
-    """The squared departure from the design around each place, where 1 is usual."""
+    """The squared departure from the design around each place, as a multiple of the usual one."""
     squares = ((lit - design) ** 2).mean(axis=2) * on_cloth
     errors = _blurred(squares, max(1.5, ERROR_BLUR * side)) + 2
     return errors / np.median(errors[on_cloth])

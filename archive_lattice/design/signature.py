@@ -1,10 +1,10 @@
 """A design in 250 bytes that change little with its colourway, scale, rotation or crop.
 
-A repeat is known by the strengths of its texel's harmonics. They are counted in cycles a cell, so scale and
-rotation drop out; their phases are left out, and with them the crop; and the colours are first whitened
-and evened, which undoes most of a change of inks.
+A repeat is described by the strengths of its texel's harmonics. They are counted in cycles per cell, so scale
+and rotation do not matter. Their phases are left out, so the crop does not matter. The colours are first
+whitened and evened out, which undoes most of a change of inks.
 
-An image with no repeat is known by its texture and colours.
+An image with no repeat is described by its texture and colours.
 """
 
 import cv2
@@ -22,17 +22,22 @@ from archive_lattice.design.swatch import Swatch, grid_of
 from archive_lattice.design.texel import REPEATS, SIDE, Texel
 from archive_lattice.lattice.geometry import Vector
 
-FAINTEST_INK = 0.03  # of the main colour axis's variance; whitening lifts nothing fainter
-COVERAGE_WEIGHT = 1.5  # of where ink lies against which ink it is, since colourways keep only the first
-STRIPE_SAMPLES, STRIPE_HARMONICS = 128, 24  # in one period
-TEXTURE_SIDE = 192  # pixels; texture is measured at a half and a quarter of this
+# Whitening does not lift a colour axis that has less than this share of the main axis's variance.
+FAINTEST_INK = 0.03
+# Where ink lies counts this many times as much as which ink it is, since a colourway changes the inks.
+COVERAGE_WEIGHT = 1.5
+# One period of a stripe is read at this many samples, and described by this many harmonics.
+STRIPE_SAMPLES, STRIPE_HARMONICS = 128, 24
+# The image is resized to about this many pixels a side, and its texture measured at a half and a quarter of
+# that.
+TEXTURE_SIDE = 192
 
-# The colour histogram's bins in L/2, a and b. They crowd round grey, as the colours of cloth do.
+# These are the centres of the colour histogram's bins in L/2, a and b. Like dyes, they crowd round grey.
 _COLOUR_KNOTS = ((6, 20, 34, 46), (-35, -12, 0, 12, 40), (-35, -10, 3, 18, 50))
 
 
 def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
-    """`samples` are single pixels from all over the cloth."""
+    """The signature of a two-way repeat. `samples` (n, 3) are single pixels from all over the cloth."""
     t1, t2 = texel.lattice.basis @ (1, 1j)
     is_swapped = abs(t1) > abs(t2)
     longer = t1 / t2 if is_swapped else t2 / t1
@@ -43,9 +48,9 @@ def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
 
 
 def stripe_signature(swatch: Swatch, texel: Texel, samples: np.ndarray) -> bytes:
-    """For a one-way repeat, whose period is the texel's t1: the harmonics of where its edges lie.
+    """The signature of a one-way repeat, whose period is the texel's t1: the harmonics of its edges.
 
-    Pinstripes are too fine for the texel, so the cloth is read again along lines of one period.
+    Pinstripes are too fine for the texel, so the cloth is read again along lines one period long.
     """
     along, across = texel.lattice.basis
     steps = np.array([along / STRIPE_SAMPLES, across / SIDE])
@@ -58,7 +63,7 @@ def stripe_signature(swatch: Swatch, texel: Texel, samples: np.ndarray) -> bytes
 
 
 def picture_signature(swatch: Swatch, samples: np.ndarray) -> bytes:
-    """For an image with no repeat."""
+    """The signature of an image with no repeat. `samples` (n, 3) are single pixels from all over it."""
     return _packed(0, _texture(swatch), samples)
 
 
@@ -73,8 +78,8 @@ def _quantised(values: np.ndarray) -> np.ndarray:
 
 
 def _amplitudes(texel: Texel) -> np.ndarray:
-    """The strength of each frequency in where the ink lies and which ink it is, however bold or faint."""
-    # The colour axes come from the motifs' outlines: the broadest waves hold stains, and the finest noise.
+    """The strength of each frequency, both in where ink lies and in which ink it is, however faint."""
+    # The colour axes come from the motifs' outlines: the broadest waves hold stains, the finest only noise.
     waves = (texel.spectrum * np.sqrt(texel.cycles) * (texel.cycles < HIGHEST_HARMONIC)).reshape(3, -1)
     variances, axes = np.linalg.eigh((waves @ waves.conj().T).real)
     whitened = (axes / np.sqrt(variances + FAINTEST_INK * variances[-1] + 1e-3)).T @ texel.inks.reshape(3, -1)
@@ -101,7 +106,7 @@ def _colour_histogram(samples: np.ndarray) -> np.ndarray:
 
 
 def _texture(swatch: Swatch) -> np.ndarray:
-    """Statistics of the edges at two sizes of the image, both blind to which side of an edge is darker."""
+    """Statistics of the edges at two sizes of the image. They ignore which side of an edge is darker."""
     spacing = np.sqrt(swatch.size.prod()) / TEXTURE_SIDE
     pixels, _ = swatch.reduced(spacing)
     size = np.clip(swatch.size / spacing, 16, 4 * TEXTURE_SIDE).astype(int).tolist()

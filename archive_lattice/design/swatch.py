@@ -3,20 +3,45 @@
 import cv2
 import numpy as np
 
-_LONGEST_REMAP = 32766  # OpenCV refuses to sample a longer image
+# OpenCV refuses to sample an image with a longer side than this.
+_LONGEST_REMAP = 32766
 
 
 class Swatch:
-    """Pixels of cloth and their halvings, each made once. Points are measured from the top left corner."""
+    """Pixels of cloth, with copies at half, a quarter and so on of their size, each made when first needed.
+
+    Points are (x, y), measured from the top left corner of the pixels.
+
+    Parameters
+    ----------
+    pixels
+        uint8 (y, x, channel).
+    mask
+        Booleans (y, x) that are true on the cloth, unless the cloth is everywhere.
+    """
 
     def __init__(self, pixels: np.ndarray, mask: np.ndarray | None = None) -> None:
-        """`mask` is true where there is cloth, if that is not everywhere."""
         self.size = np.array(pixels.shape[1::-1])
         self.mask = mask
         self._levels = [pixels]
 
     def sample(self, points: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarray]:
-        """The colours at points (..., x, 2), each averaged over about `spacing`, and which are on cloth."""
+        """Read the colours at a grid of points.
+
+        Parameters
+        ----------
+        points
+            (..., column, 2), each as (x, y).
+        spacing
+            Each colour is an average over about this many pixels.
+
+        Returns
+        -------
+        colours : numpy.ndarray
+            (..., column, channel).
+        on_cloth : numpy.ndarray
+            Booleans (..., column).
+        """
         pixels, factor = self.reduced(max(spacing * 2**0.5, 2 * self.size.max() / _LONGEST_REMAP))
         grid = points.reshape(-1, *points.shape[-2:]).astype(np.float32, copy=False)
         colours = look_up(pixels, grid / factor - 0.5)
@@ -31,20 +56,20 @@ class Swatch:
         level = int(np.log2(max(1, min(at_most, self.size.max()))))
         while len(self._levels) <= level:
             height, width = (max(1, side // 2) for side in self._levels[-1].shape[:2])
-            even = self._levels[-1][: 2 * height, : 2 * width]  # OpenCV is quick only at an exact half
+            even = self._levels[-1][: 2 * height, : 2 * width]  # OpenCV is quick only at an exact half.
             self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
         return self._levels[level], 2**level
 
 
 def look_up(values: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:
-    """Interpolate an image at a grid of (column, row) indices. Its edges go on outwards."""
+    """Interpolate an image at a grid of (column, row) indices. Beyond an edge, the edge's value holds."""
     places = places.astype(np.float32, copy=False)
     return cv2.remap(values, places, None, method, None, cv2.BORDER_REPLICATE)
 
 
 def grid_of(corners: np.ndarray, steps: np.ndarray, columns: int, rows: int) -> np.ndarray:
     """The points (..., row, column, 2) reached from `corners` (..., 2) by the two rows of `steps`."""
-    # As complex numbers, since NumPy is slow over an axis of length two.
+    # Points are complex numbers here, since NumPy is slow over an axis of length two.
     across, down = (steps @ (1, 1j)).astype(np.complex64)
     offsets = (
         np.arange(rows, dtype=np.float32)[:, None] * down + np.arange(columns, dtype=np.float32) * across
@@ -54,11 +79,11 @@ def grid_of(corners: np.ndarray, steps: np.ndarray, columns: int, rows: int) -> 
 
 
 def median_of(repeats: np.ndarray, is_seen: np.ndarray) -> np.ndarray:
-    """The median of uint8 `repeats` (repeat, y, x, channel) over those seen; white where none is."""
+    """The median of uint8 `repeats` (repeat, y, x, channel) over those seen. It is white where none is."""
     channels = repeats.shape[-1]
     is_unseen = cv2.merge([~is_seen.reshape(len(repeats), -1) * np.uint8(255)] * channels)
     ranked = repeats | is_unseen.reshape(repeats.shape)
-    # An odd-even transposition sort: on whole planes it is many times quicker than np.sort on each pixel.
+    # This odd-even transposition sort works on whole planes, and is many times quicker than `np.sort`.
     for turn in range(len(ranked)):
         lower, upper = ranked[turn % 2 : -1 : 2], ranked[turn % 2 + 1 :: 2]
         lower[:], upper[:] = np.minimum(lower, upper), np.maximum(lower, upper)

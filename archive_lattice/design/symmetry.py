@@ -16,20 +16,28 @@ from scipy import fft
 from archive_lattice.design.texel import FREQUENCIES, SIDE, Texel
 from archive_lattice.lattice.geometry import REBASINGS, Lattice
 
-CLASS_STRAIN = 0.03  # how far from rigid a lattice's own symmetry may be: 3% between sides, or 1.7° of shear
-PATTERN_STRAIN = 0.10  # and a pattern's, whose motifs confirm that the cloth is only stretched
-FINEST = 10.0  # cycles a cell beyond which detail fades from the comparison: it is mostly weave and aliasing
-# The variance allowed between a texel and its symmetric model, as a share of the texel's own.
-LICENCE = 0.025  # for the designer's hand and the scanner, even where the repeats agree exactly
-NOISE_SHARE = 0.15  # of the variance between repeats, which is about what a median of nine keeps
-MOST_NOISE = 0.5  # beyond which repeats differ by stains, and would excuse any symmetry
-MIRROR_SKEW = 20.0  # degrees from upright or level within which a mirror line runs with the cloth
+# A symmetry of the lattice may strain it by this much: 3% between its sides, or 1.7° of shear.
+CLASS_STRAIN = 0.03
+# A symmetry of the pattern may strain it by more, since the motifs confirm that the cloth is only stretched.
+PATTERN_STRAIN = 0.10
+# Detail of more cycles per cell than this fades from the comparison, as it is mostly weave and aliasing.
+FINEST = 10.0
+# Even where the repeats agree exactly, this share of a texel's variance may break its symmetry. That allows
+# for the designer's hand and for the scanner.
+LICENCE = 0.025
+# This share of the variance between repeats is allowed too, which is about what a median of nine keeps.
+NOISE_SHARE = 0.15
+# Repeats that differ by more than this are stained, and allowing for it would excuse any symmetry.
+MOST_NOISE = 0.5
+# A mirror line runs with the cloth if it is within this many degrees of upright or level.
+MIRROR_SKEW = 20.0
 
 Matrix = tuple[int, int, int, int]
-"""Row by row. It maps lattice coordinates (i, j), as a row, to `(i, j) @ matrix`."""
+"""A 2 × 2 matrix, row by row. It maps lattice coordinates (i, j), as a row, to `(i, j) @ matrix`."""
 
 _IDENTITY = (1, 0, 0, 1)
-_NEARBY = np.linspace(-0.6, 0.6, 13)  # samples from a correlation's highest, where its true peak may lie
+# A correlation's true peak is sought at these offsets, in samples, from its highest sample.
+_NEARBY = np.linspace(-0.6, 0.6, 13)
 _WAVES = np.exp(2j * np.pi * np.add.outer(np.arange(SIDE), _NEARBY)[..., None] * np.fft.fftfreq(SIDE)).astype(
     np.complex64
 )
@@ -45,18 +53,29 @@ class Symmetry:
 
 
 def symmetry_of(texel: Texel) -> Symmetry:
-    """Compare the groups that the texel's lattice, which must be reduced, allows."""
+    """Find a pattern's wallpaper group, by comparing all the groups that its lattice allows.
+
+    Parameters
+    ----------
+    texel
+        One cell of the pattern. Its lattice must be reduced.
+
+    Returns
+    -------
+    Symmetry
+        The group with the lowest information criterion, and the class of its lattice.
+    """
     allowed = _lattice_symmetries(texel.lattice, PATTERN_STRAIN)
     matrices = sorted(allowed - {_IDENTITY})
     mismatches, shifts = _best_fits(texel, matrices)
     mismatch = dict(zip(matrices, mismatches.tolist(), strict=True)) | {_IDENTITY: 0.0}
     variance = LICENCE + NOISE_SHARE * min(texel.noise, MOST_NOISE)
     if mismatches.min() < 2 * variance:
-        # The design has some symmetry, and what even its best one misses is noise that the others share.
+        # The design has some symmetry. What even the best one fails to match is noise, which all may have.
         variance += float(mismatches.min())
 
     def criterion(group: frozenset[Matrix]) -> float:
-        """Per coefficient of the texel: what averaging over the group loses, and what it leaves to state."""
+        """The geometric AIC: the error of averaging over the group, plus the cost of what is left."""
         return sum(mismatch[matrix] for matrix in group) / len(group) / variance + 2 / len(group)
 
     group = min(_subgroups(allowed), key=criterion)
@@ -102,7 +121,10 @@ def _generated(generators: tuple[Matrix, ...], bounds: frozenset[Matrix]) -> fro
 
 
 def _best_fits(texel: Texel, matrices: list[Matrix]) -> tuple[np.ndarray, np.ndarray]:
-    """For each matrix, the least 1 - correlation of the texel at x and at x @ matrix + shift; and shift."""
+    """For each matrix, the mismatch of the texel with its moved self, and the shift that gives it.
+
+    The mismatch is 1 minus the correlation between the texel at x and at `x @ matrix + shift`.
+    """
     # Edges say more of symmetry than broad masses do, so the spectrum's fall with frequency is half undone.
     weights = np.sqrt(texel.cycles) * np.exp(-((texel.cycles / FINEST) ** 4)) * _IS_COMPARED
     spectrum = (texel.spectrum * weights).reshape(3, -1)
@@ -122,7 +144,7 @@ def _best_fits(texel: Texel, matrices: list[Matrix]) -> tuple[np.ndarray, np.nda
 
 @cache
 def _moved_frequencies(matrix: Matrix) -> np.ndarray:
-    """For each frequency, the flat index of its image under the matrix; that of the mean if out of range."""
+    """For each frequency, the flat index of its image under the matrix, or 0 if that is out of range."""
     moved = FREQUENCIES.reshape(-1, 2) @ np.reshape(matrix, (2, 2)).T
     return np.where(np.abs(moved).max(axis=1) < SIDE // 2, moved % SIDE @ (1, SIDE), 0)
 
@@ -177,7 +199,8 @@ def _name_of(group: frozenset[Matrix], mirrors: list[Matrix], lattice: Lattice) 
         return "p6m"
     if turns == 4:
         return "p4m" if len(mirrors) > 2 else "p4g"
-    if turns == 3:  # mirrors run along the shortest vectors, or along those √3 times as long
+    if turns == 3:
+        # The mirrors run either along the shortest vectors, or along those √3 times as long.
         is_along_shortest = np.hypot(*_axis_of(flips[0]) @ lattice.basis) < 1.35 * min(lattice.lengths)
         return "p31m" if is_along_shortest else "p3m1"
     if _is_centred(flips[0]):

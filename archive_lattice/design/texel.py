@@ -9,9 +9,13 @@ from scipy import fft
 from archive_lattice.design.swatch import Swatch, grid_of, median_of
 from archive_lattice.lattice.geometry import Lattice
 
-SIDE = 32  # samples along t1 and along t2
-REPEATS = 3  # along each of them: enough to outvote a stain, and near enough to stay in step on slack cloth
-MOTIF_RADIUS = 0.14  # of the cell's side: the blur under which the largest motif stands out
+# A texel has this many samples along t1 and along t2.
+SIDE = 32
+# It is the median of this many repeats each way. They are enough to outvote a stain, and near enough to each
+# other to stay in step on slack cloth.
+REPEATS = 3
+# The largest motif stands out under a blur of this share of the cell's side.
+MOTIF_RADIUS = 0.14
 
 FREQUENCIES = np.stack(np.meshgrid(*[np.fft.fftfreq(SIDE, 1 / SIDE).astype(int)] * 2), axis=-1)
 """The whole cycles (h, k) along t1 and t2 of each entry of a texel's spectrum."""
@@ -29,14 +33,14 @@ class Texel:
 
     @cached_property
     def spectrum(self) -> np.ndarray:
-        """Of each channel, without its mean."""
+        """The Fourier transform of each channel, with its mean set to zero."""
         spectrum = fft.fft2(self.planes)
         spectrum[:, 0, 0] = 0
         return spectrum
 
     @cached_property
     def cycles(self) -> np.ndarray:
-        """Each frequency's cycles along the side of a square of the cell's area: the same in any basis."""
+        """The cycles of each frequency along a square of the cell's area, which are the same in any basis."""
         waves = np.linalg.inv(self.lattice.basis).T @ (1, 1j) * np.sqrt(self.lattice.area)
         return np.abs(FREQUENCIES[..., 0] * waves[0] + FREQUENCIES[..., 1] * waves[1]).astype(np.float32)
 
@@ -55,10 +59,27 @@ class Texel:
 
 
 def median_texel(swatch: Swatch, lattice: Lattice, centre: np.ndarray, *, is_two_way: bool = True) -> Texel:
-    """From the repeats around `centre`. If the pattern is not two-way, only t1 is a translation."""
+    """Take the median of the repeats around a point.
+
+    Parameters
+    ----------
+    swatch
+        The cloth.
+    lattice
+        Its repeat, in the swatch's pixels.
+    centre
+        The point (x, y) around which repeats are taken.
+    is_two_way
+        False if only t1 is a translation of the pattern.
+
+    Returns
+    -------
+    Texel
+        The median cell, with any even slope of the light removed.
+    """
     steps = np.arange(REPEATS) - REPEATS / 2
     cells = np.stack(np.meshgrid(steps, steps if is_two_way else [-0.5]), axis=-1).reshape(-1, 2)
-    # One sample more than a period each way, to measure the light's slope between like points.
+    # The extra row and column repeat the first, so any difference between them is the slope of the light.
     points = grid_of(centre + cells @ lattice.basis, lattice.basis / SIDE, SIDE + 1, SIDE + 1)
     repeats, is_seen = swatch.sample(points, np.sqrt(lattice.area) / SIDE)
     median = median_of(repeats, is_seen)
@@ -71,7 +92,7 @@ def median_texel(swatch: Swatch, lattice: Lattice, centre: np.ndarray, *, is_two
 
 
 def _levelled(planes: np.ndarray) -> np.ndarray:
-    """Without the slope that parts the last row and column from the first, and without them."""
+    """The planes without their extra row and column, and without the slope of light that those reveal."""
     ramp = np.arange(SIDE, dtype=np.float32) / SIDE - 0.5
     across = (planes[:, :, -1] - planes[:, :, 0]).mean(axis=1)[:, None, None]
     down = (planes[:, -1] - planes[:, 0]).mean(axis=1)[:, None, None]

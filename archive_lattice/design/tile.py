@@ -22,13 +22,18 @@ from archive_lattice.images.resize import fit
 from archive_lattice.lattice.geometry import Lattice, Vector
 
 MAKER = "archive-lattice tile"
-LONGEST_TILE = 4096  # pixels; a larger repeat is reduced to this
+# A repeat with more pixels along a side is reduced to this many.
+LONGEST_TILE = 4096
 LONGEST_PREVIEW = 2400
-PLAIN_STRIPE = 0.7  # the share of a one-way pattern's variance that must lie across it for it to be stripes
-BORDER_OVERLAP = 0.04  # of a border's breadth, over which its two edges are blended
+# A one-way pattern is plain stripes, and not a border, if this share of its variance lies across it.
+PLAIN_STRIPE = 0.7
+# The two edges of a border are blended over this share of its breadth.
+BORDER_OVERLAP = 0.04
 _ONLY_PART = "the image shows only part of one repeat, so a tile would have a hole in it"
-_BLOCK = 256  # the tile is drawn in squares of this side, so that memory stays small
-_LEAST_WEIGHT = 0.002  # half a grey level at most
+# The tile is drawn in squares of this many pixels a side, so that memory stays small.
+_BLOCK = 256
+# A repeat with less weight than this would change a pixel by half a grey level at most.
+_LEAST_WEIGHT = 0.002
 
 
 class NoWholeRepeat(ArchiveLatticeError):
@@ -37,7 +42,7 @@ class NoWholeRepeat(ArchiveLatticeError):
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    """Laid edge to edge in straight rows and columns, it gives the pattern, whatever the layout."""
+    """A rectangle that gives the pattern when laid in straight rows and columns, whatever the layout."""
 
     pixels: np.ndarray
     layout: Layout
@@ -46,7 +51,7 @@ class Tile:
     """Pixels of the tile to one of the original: 1 unless the repeat is very large."""
 
     def png(self, ppi: float | None = None) -> bytes:
-        """Given the original's pixels per inch of cloth, the file prints at the cloth's own size."""
+        """The tile as a PNG. Given the original's pixels per inch of cloth, it prints at true size."""
         return _png(self.pixels, dpi=ppi and (ppi * self.scale,) * 2)
 
     def preview_png(self) -> bytes:
@@ -80,7 +85,27 @@ def tile_source(swatch: Swatch, lattice: Lattice) -> tuple[np.ndarray, np.ndarra
 
 
 def seamless(swatch: Swatch, lattice: Lattice, rectangle: Lattice) -> np.ndarray:
-    """The design within `rectangle`, two vectors of `lattice`, drawn upright at the swatch's resolution."""
+    """Combine the repeats of a cloth into one upright, seamless tile.
+
+    Parameters
+    ----------
+    swatch
+        The cloth.
+    lattice
+        Its repeat, in the swatch's pixels.
+    rectangle
+        Two vectors of `lattice` that become the tile's width and height.
+
+    Returns
+    -------
+    numpy.ndarray
+        uint8 sRGB (y, x, 3), at the swatch's resolution.
+
+    Raises
+    ------
+    NoWholeRepeat
+        If some part of the design is nowhere in view.
+    """
     blemishes = find_blemishes(swatch, lattice.basis)
     centre = blemishes.best_view(2 * np.abs(lattice.basis).sum(axis=0))
     registration = register(swatch, lattice, blemishes, np.floor(centre) + 0.5)
@@ -120,7 +145,7 @@ def _cut_where_quiet(tile: np.ndarray) -> np.ndarray:
 
 
 def _png(pixels: np.ndarray, **options: Any) -> bytes:
-    from PIL import Image, PngImagePlugin  # here, since indexing has no need to wait for it
+    from PIL import Image, PngImagePlugin  # Imported here, so that indexing does not wait for it.
 
     details, file = PngImagePlugin.PngInfo(), io.BytesIO()
     details.add_text("Software", MAKER)
