@@ -12,7 +12,8 @@ import msgspec
 from archive_lattice.browse.details import DETAIL_COLUMNS, MATCHES, details_of
 from archive_lattice.browse.gallery import PAGE_ROWS, Gallery
 from archive_lattice.catalogue.parts import DamagedPart, Row
-from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections, Review
+from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections
+from archive_lattice.curation.history import Review
 from archive_lattice.curation.overlay import OVERLAY_NEEDS, overlaid
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Box, Vector

@@ -1,77 +1,46 @@
 """Curators' corrections, kept apart from the catalogue. Each belongs to an image's pixels, not to its name.
 
-A correction holds every column that it changes, and the model's values of the same columns. Until a run has
-folded it into the Parquet files it is *pending*, and readers lay it over the stored row. Undoing one leaves
-a pending record too, which puts the model's values back.
+Every decision is added to the image's history, and replaces the correction that is in force. Until a run has
+folded a correction into the Parquet files it is *pending*, and readers lay it over the stored row. Undoing
+the only decision leaves a pending correction too, which puts the model's values back.
 """
 
 import os
-import sqlite3
-from base64 import b64decode
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from archive_lattice.catalogue.folder import FORMAT_VERSION, CatalogueError, OutFolder, refuse_newer
+from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.schema import DESIGN_COLUMNS, PICTURE_COLUMNS
+from archive_lattice.curation.answers import (
+    VERDICT_COLUMNS,
+    Correction,
+    answer_of,
+    decode_answer,
+    encode_answer,
+)
+from archive_lattice.curation.history import Decision, History, Review
 from archive_lattice.curation.overlay import overlaid
-from archive_lattice.design.layout import square_on
-from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.curation.store import Store
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Review = Literal["confirmed", "runner_up", "redrawn", "irregular"]
-
 KEY_COLUMNS = ["path", "sha256", "image_hash", "review"]
-VECTOR_COLUMNS = ("t1_x", "t1_y", "t2_x", "t2_y")
-VERDICT_COLUMNS = ("kind", "is_regular", *VECTOR_COLUMNS)
-_NOT_THE_CURATORS = ("preview", "scale_ppi", "repeat_width_cm", "repeat_height_cm")
-ANSWER_COLUMNS = (
-    *VERDICT_COLUMNS,
-    *("mesh", "mesh_coverage", "mesh_distortion"),
-    *(column.name for column in PICTURE_COLUMNS + DESIGN_COLUMNS if column.name not in _NOT_THE_CURATORS),
-)
 
 # The values of `pending`, which is 0 once folded. A first confirmation changes only the column `review`,
 # and a curator may make a thousand in a day, so readers are spared their thumbnails.
 _NEW_REVIEW, _NEW_ANSWER = 1, 2
-
-_TABLE = """CREATE TABLE IF NOT EXISTS corrections (
-    image_hash TEXT PRIMARY KEY, sha256 TEXT, path TEXT, made_at TEXT, pending INTEGER,
-    review TEXT, fingerprint TEXT, answer TEXT, model TEXT)"""
-
-
-class Correction(msgspec.Struct, frozen=True):
-    review: Review | None
-    """None once it has been undone."""
-    fingerprint: str | None
-    """Of the settings under which the answer's thumbnail was drawn."""
-    answer: Row
-    model: Row
-
-    def columns(self) -> Row:
-        """The columns that it changes. A confirmation corrects nothing while the model agrees."""
-        agrees = self.review == "confirmed" and _same_repeat(self.answer, self.model)
-        corrected = self.review is not None and not agrees
-        kept = {f"model_{name}": self.model[name] if corrected else None for name in VERDICT_COLUMNS}
-        return {
-            **(self.answer if corrected else self.model),
-            **kept,
-            "review": self.review,
-            "corrected": corrected,
-        }
 
 
 class Drawing(NamedTuple):
     """Identifies one decision, and the settings under which its thumbnail and design were made."""
 
     image_hash: str
-    made_at: str
+    made_at: str | None
     fingerprint: str | None
 
 
@@ -79,8 +48,8 @@ class Corrections:
     """The corrections of one OUT. Any number of processes may use them at once."""
 
     def __init__(self, out: str | os.PathLike[str]) -> None:
-        self.out_folder = OutFolder(out)
-        self.file = self.out_folder.corrections / "corrections.sqlite"
+        self.file = OutFolder(out).corrections / "corrections.sqlite"
+        self._store = Store(self.file)
         self._keys: _Keys | None = None
         self._folding: list[tuple[str, str]] = []
 
@@ -89,31 +58,79 @@ class Corrections:
 
     # What a curator does
 
-    def record(self, row: Row, review: Review | None, answer: Row) -> None:
-        """Give an image a curator's answer, or with no review the model's again. `row` is the stored one."""
-        earlier = self._find(row)
-        model = earlier[1].model if earlier and row["review"] else answer_of(row)
-        pending = _NEW_REVIEW if review == "confirmed" and not earlier else _NEW_ANSWER
-        keys = row["image_hash"], row["sha256"], row["path"]
-        values = review, row["fingerprint"], _dump(answer_of(answer)), _dump(model)
-        self._change(
-            "INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(*keys, datetime.now(UTC).isoformat(), pending, *values)],
-        )
-        if earlier and earlier[0] != row["image_hash"]:  # it was filed under an older decoder's pixels
-            self._change("DELETE FROM corrections WHERE image_hash = ?", [(earlier[0],)])
+    def record(
+        self,
+        row: Row,
+        review: Review,
+        answer: Row | None = None,
+        *,
+        curator: str | None = None,
+        seen: int | None = None,
+    ) -> None:
+        """Add a decision to an image's history, and put it in force.
 
-    def confirm(self, row: Row) -> None:
-        """Hold an image to the model's present answer. One that has been reviewed keeps its review."""
-        found = self._find(row)
-        if not found or found[1].review is None:
-            self.record(row, "confirmed", found[1].model if found and row["review"] else row)
+        Parameters
+        ----------
+        row : dict
+            The image's whole row, as its part holds it.
+        review : str
+            What the curator did.
+        answer : dict, optional
+            The row as the curator would have it. By default it is the model's answer.
+        curator : str, optional
+            Who decided.
+        seen : int, optional
+            The number of the last decision about this image that the curator had seen, or 0 for none.
 
-    def undo(self, row: Row) -> None:
-        if found := self._find(row):
-            self.record(row, None, found[1].answer)
+        Raises
+        ------
+        StaleDecision
+            If there has been a later decision than `seen`. Nothing is recorded.
+        """
+        with self._store.writing() as connection:
+            _history(connection, row).refuse_if_stale(seen)
+            model = _model_of(connection, row)
+            correction = Correction(review, row["fingerprint"], answer or model, model)
+            _put_in_force(connection, row, correction, curator, made_at=_now())
+
+    def undo(self, row: Row, *, curator: str | None = None, seen: int | None = None) -> None:
+        """Take back a curator's own last decision, so that the one before it is in force again.
+
+        The parameters are those of `record`.
+        """
+        with self._store.writing() as connection:
+            history = _history(connection, row)
+            history.refuse_if_stale(seen)
+            model = _model_of(connection, row)
+            if earlier := history.after_undo(curator):
+                review, fingerprint, answer = connection.execute(
+                    "SELECT review, fingerprint, answer FROM decisions WHERE number = ?", [earlier.number]
+                ).fetchone()
+                correction = Correction(review, fingerprint, decode_answer(answer), model)
+            else:
+                correction = Correction(None, row["fingerprint"], model, model)
+            _put_in_force(connection, row, correction, curator, made_at=_now(), is_undo=True)
 
     # What a reader needs
+
+    def history(self, row: Row) -> History:
+        """The decisions about the image of a row, of which only `image_hash` and `sha256` are read."""
+        with self._store.reading() as connection:
+            return _history(connection, row)
+
+    def in_force(self, row: Row) -> Correction | None:
+        """The correction of the image of a row, of which only `image_hash` and `sha256` are read."""
+        with self._store.reading() as connection:
+            return _find(connection, row)[1]
+
+    def last_decision(self) -> int:
+        """The number of the latest decision about any image, or 0."""
+        return self._select("SELECT coalesce(max(number), 0) FROM decisions")[0][0]
+
+    def decided_since(self, number: int) -> list[str]:
+        """The `image_hash` of each image that has a decision with a higher number."""
+        records = self._select("SELECT DISTINCT image_hash FROM decisions WHERE number > ?", (number,))
+        return [image_hash for (image_hash,) in records]
 
     def pending(self) -> dict[str, Row]:
         """By `image_hash`, the columns changed by each correction that no run has folded yet."""
@@ -136,16 +153,69 @@ class Corrections:
 
     # What a run does
 
+    def forgotten(self, table: "pa.Table") -> list[str]:
+        """The paths whose stored rows have a review that is not on record here. `table` has KEY_COLUMNS.
+
+        That happens when the corrections are deleted, or replaced by an older copy. Those rows are then the
+        only copy of a curator's work, and analysing them again would erase it.
+        """
+        reviewed = table.filter(table["review"].is_valid())
+        known = set(
+            self._select(
+                "SELECT image_hash, review FROM decisions UNION SELECT image_hash, review FROM corrections"
+            )
+        )
+        # A row that a pending correction is about to replace may be older than the history itself.
+        pending = {key for (key,) in self._select("SELECT image_hash FROM corrections WHERE pending > 0")}
+        on_record = {
+            row["path"]
+            for row, image_hash, _ in self._load_keys().matches(reviewed)
+            if image_hash in pending or (image_hash, row["review"]) in known
+        }
+        return [path for path in reviewed["path"].to_pylist() if path not in on_record]
+
+    def rebuild(self, rows: Iterable[Row]) -> list[str]:
+        """Record the reviews of `forgotten` rows again, as decisions with no name and no time.
+
+        Parameters
+        ----------
+        rows : iterable of dict
+            The whole rows, as their parts hold them.
+
+        Returns
+        -------
+        list of str
+            The paths of the corrected rows. They hold the model's verdict but not its thumbnail or design,
+            so they must be analysed again before the correction can be undone.
+        """
+        corrected, rebuilt = [], set()
+        with self._store.writing() as connection:
+            for row in rows:
+                model = row
+                if row["corrected"]:
+                    corrected.append(row["path"])
+                    model = {name: row[f"model_{name}"] for name in VERDICT_COLUMNS}
+                if row["image_hash"] not in rebuilt:  # exact copies share one decision
+                    rebuilt.add(row["image_hash"])
+                    correction = Correction(
+                        row["review"], row["fingerprint"], answer_of(row), answer_of(model)
+                    )
+                    _put_in_force(connection, row, correction, None, made_at=None)
+        return corrected
+
     def fold(self, row: Row) -> Row:
         """The row as it should be written."""
         self._keys = self._keys or self._load_keys()
-        if not self._keys.image_hash_of(row["image_hash"], row["sha256"]) or not (found := self._find(row)):
+        if not self._keys.image_hash_of(row["image_hash"], row["sha256"]):
             return row
-        image_hash, correction = found
+        with self._store.reading() as connection:
+            image_hash, correction = _find(connection, row)
+        if correction is None:
+            return row
         if not row["review"] and (model := answer_of(row)) != correction.model:
             # The model has answered afresh, and an undo must bring back this answer.
             self._change(
-                "UPDATE corrections SET model = ? WHERE image_hash = ?", [(_dump(model), image_hash)]
+                "UPDATE corrections SET model = ? WHERE image_hash = ?", [(encode_answer(model), image_hash)]
             )
             correction = msgspec.structs.replace(correction, model=model)
         return overlaid(row, correction.columns())
@@ -163,7 +233,9 @@ class Corrections:
 
     def settle(self, table: "pa.Table") -> list[str]:
         """Note that the `unfolded` rows are written and where the images now are, and return the `lost`."""
-        self._change("UPDATE corrections SET pending = 0 WHERE image_hash = ? AND made_at = ?", self._folding)
+        self._change(
+            "UPDATE corrections SET pending = 0 WHERE image_hash = ? AND made_at IS ?", self._folding
+        )
         keys = self._load_keys()
         places = {image_hash: row for row, image_hash, _ in keys.matches(table)}
         moves = [
@@ -192,49 +264,21 @@ class Corrections:
         """Keep a corrected row that has been drawn again, unless a curator has decided anew meanwhile."""
         self._change(
             "UPDATE corrections SET answer = ?, fingerprint = ?, pending = ? "
-            "WHERE image_hash = ? AND made_at = ?",
-            [(_dump(answer_of(row)), row["fingerprint"], _NEW_ANSWER, old.image_hash, old.made_at)],
+            "WHERE image_hash = ? AND made_at IS ?",
+            [(encode_answer(row), row["fingerprint"], _NEW_ANSWER, old.image_hash, old.made_at)],
         )
-
-    def _find(self, row: Row) -> tuple[str, Correction] | None:
-        records = self._select(
-            "SELECT image_hash, review, fingerprint, answer, model FROM corrections "
-            "WHERE image_hash = ? OR sha256 = ? ORDER BY made_at DESC",
-            (row["image_hash"], row["image_hash"] and row["sha256"]),
-        )
-        return (records[0][0], _correction(*records[0][1:])) if records else None
 
     def _load_keys(self) -> "_Keys":
         return _Keys(self._select("SELECT image_hash, sha256, path, review FROM corrections"))
 
     def _select(self, sql: str, parameters: tuple = ()) -> list[Any]:
-        if not self.file.exists():
-            return []
-        with self._connected() as (connection, version):
-            return connection.execute(sql, parameters).fetchall() if version else []
+        with self._store.reading() as connection:
+            return connection.execute(sql, parameters).fetchall()
 
     def _change(self, sql: str, parameters: list) -> None:
-        if not parameters:
-            return
-        self.file.parent.mkdir(exist_ok=True)
-        with self._connected() as (connection, version), connection:
-            if not version:
-                connection.execute(_TABLE)
-                connection.execute("CREATE INDEX IF NOT EXISTS by_file ON corrections (sha256)")
-                connection.execute("CREATE INDEX IF NOT EXISTS by_state ON corrections (pending)")
-                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            connection.executemany(sql, parameters)
-
-    @contextmanager
-    def _connected(self) -> Iterator[tuple[sqlite3.Connection, int]]:
-        """A connection, and the file's format version: 0 while it has no table."""
-        try:
-            with closing(sqlite3.connect(self.file, timeout=30)) as connection:
-                (version,) = connection.execute("PRAGMA user_version").fetchone()
-                refuse_newer(version, self.file)
-                yield connection, version
-        except sqlite3.Error as error:
-            raise CatalogueError(f"The corrections in {self.file} cannot be used: {error}.") from error
+        if parameters:
+            with self._store.writing() as connection:
+                connection.executemany(sql, parameters)
 
 
 class _Keys:
@@ -258,35 +302,71 @@ class _Keys:
                     yield row, image_hash, image_hash in self.undone
 
 
-def answer_of(row: Row) -> Row:
-    return {name: row.get(name) for name in ANSWER_COLUMNS}
+def _find(connection: Connection, row: Row) -> tuple[str, Correction | None]:
+    """The `image_hash` under which a row's correction is filed, and the correction."""
+    record = connection.execute(
+        "SELECT image_hash, review, fingerprint, answer, model FROM corrections "
+        "WHERE image_hash = ? OR sha256 = ? ORDER BY made_at DESC",
+        (row["image_hash"], row["image_hash"] and row["sha256"]),
+    ).fetchone()
+    return (record[0], _correction(*record[1:])) if record else (row["image_hash"], None)
 
 
-def _same_repeat(answer: Row, model: Row) -> bool:
-    if answer["kind"] != model["kind"] or answer["kind"] == "irregular":
-        return answer["kind"] == model["kind"]
-    return _cell(answer).matches(_cell(model))
+def _history(connection: Connection, row: Row) -> History:
+    records = connection.execute(
+        "SELECT number, curator, made_at, review FROM decisions "
+        "WHERE image_hash IN (?, ?) OR sha256 = ? ORDER BY number",
+        (row["image_hash"], _find(connection, row)[0], row["sha256"]),
+    )
+    return History([Decision(*record) for record in records])
 
 
-def _cell(row: Row) -> Lattice:
-    """The row's lattice; for a one-way repeat, the square on its one vector."""
-    t1 = row["t1_x"], row["t1_y"]
-    return square_on(t1) if row["kind"] == "one_way" else Lattice(t1, (row["t2_x"], row["t2_y"]))
+def _model_of(connection: Connection, row: Row) -> Row:
+    """The model's answer, which a stored row holds only until a correction is folded into it."""
+    if not row["review"]:
+        return answer_of(row)
+    if correction := _find(connection, row)[1]:
+        return correction.model
+    raise CatalogueError(
+        f"The earlier review of {row['path']} is missing from the corrections. Restore that folder from a "
+        "backup, or run `index --rebuild-corrections`."
+    )
 
 
-def _dump(answer: Row) -> str:
-    return msgspec.json.encode(answer).decode()
-
-
-def _load(text: str) -> Row:
-    """JSON holds bytes as base64."""
-    answer = answer_of(msgspec.json.decode(text))
-    if answer["signature"]:
-        answer["signature"] = b64decode(answer["signature"])
-    if answer["thumbnail"]:
-        answer["thumbnail"]["bytes"] = b64decode(answer["thumbnail"]["bytes"])
-    return answer
+def _put_in_force(
+    connection: Connection,
+    row: Row,
+    correction: Correction,
+    curator: str | None,
+    *,
+    made_at: str | None,
+    is_undo: bool = False,
+) -> None:
+    """Add a decision to the history, and replace the image's correction with the one that results."""
+    if row["thumbnail"] and not correction.columns()["thumbnail"]:
+        raise CatalogueError(
+            f"The model's answer for {row['path']} was lost with the corrections, and comes back when the "
+            "image is next analysed."
+        )
+    filed_under, earlier = _find(connection, row)
+    pending = _NEW_REVIEW if correction.review == "confirmed" and not earlier else _NEW_ANSWER
+    keys = row["image_hash"], row["sha256"], row["path"], made_at
+    answer, model = encode_answer(correction.answer), encode_answer(correction.model)
+    decision = ("undo", None, None) if is_undo else (correction.review, correction.fingerprint, answer)
+    connection.execute(
+        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*keys, curator, *decision)
+    )
+    # The earlier correction may be filed under the pixels that an older decoder gave.
+    connection.execute("DELETE FROM corrections WHERE image_hash IN (?, ?)", (filed_under, row["image_hash"]))
+    connection.execute(
+        "INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*keys, pending, correction.review, correction.fingerprint, answer, model),
+    )
 
 
 def _correction(review: Review | None, fingerprint: str | None, answer: str, model: str) -> Correction:
-    return Correction(review, fingerprint, _load(answer), _load(model))
+    return Correction(review, fingerprint, decode_answer(answer), decode_answer(model))
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat()

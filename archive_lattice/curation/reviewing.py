@@ -1,18 +1,20 @@
 """What a curator can decide about an image."""
 
 import math
+from functools import partial
 
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.masters import picture_of
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.repeat import cell_columns
-from archive_lattice.curation.corrections import Corrections, Review
+from archive_lattice.curation.corrections import Corrections
+from archive_lattice.curation.history import Review
 from archive_lattice.curation.redrawing import redrawn
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Lattice, Vector, oriented
 from archive_lattice.settings import Settings
 
-SHORTEST_REPEAT = 3.0  # pixels: anything less is a slip of the hand
+SHORTEST_REPEAT = 3.0  # A repeat of fewer pixels than this is a slip of the hand.
 
 
 def review(
@@ -23,13 +25,31 @@ def review(
     *,
     t1: Vector | None = None,
     t2: Vector | None = None,
+    curator: str | None = None,
+    seen: int | None = None,
 ) -> None:
-    """Record a decision on a stored row. "redrawn" takes t1 and t2, or t1 alone for a one-way repeat."""
-    corrections = Corrections(out_folder.root)
+    """Record a decision about an image, and redraw its thumbnail and design if the decision changes them.
+
+    Parameters
+    ----------
+    out_folder : OutFolder
+        The catalogue.
+    row : dict
+        The image's whole row, as its part holds it.
+    decision : {"confirmed", "runner_up", "redrawn", "irregular"}
+        "confirmed" accepts the model's answer, as does "irregular" where the model found no repeat.
+    settings : Settings
+        Those under which to redraw.
+    t1, t2 : (float, float), optional
+        For "redrawn", the repeat vectors as (x, y) in pixels of the original. A one-way repeat has t1 alone.
+    curator, seen
+        As for `Corrections.record`.
+    """
+    record = partial(Corrections(out_folder.root).record, row, curator=curator, seen=seen)
     if row["image_hash"] is None:
         raise UsageError(f"{row['path']} could not be read, so there is nothing to review.")
-    if decision == "confirmed":
-        corrections.confirm(row)
+    if decision == "confirmed" or decision == (row["model_kind"] or row["kind"]) == "irregular":
+        record("confirmed")
         return
     if decision == "runner_up":
         if not (cell := row["runner_up"]):
@@ -37,7 +57,7 @@ def review(
         t1, t2 = (cell["t1_x"], cell["t1_y"]), (cell["t2_x"], cell["t2_y"])
     verdict = _irregular() if decision == "irregular" else _verdict(t1, t2, row)
     answer = row | verdict | {"mesh": None}
-    corrections.record(row, decision, answer | redrawn(picture_of(out_folder, row), answer, settings))
+    record(decision, answer | redrawn(picture_of(out_folder, row), answer, settings))
 
 
 def _irregular() -> Row:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from archive_lattice.archive.location import Archive
 from archive_lattice.archive.paths import as_typed, escape_path
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
-from archive_lattice.curation.corrections import VECTOR_COLUMNS
+from archive_lattice.curation.answers import VECTOR_COLUMNS
 from archive_lattice.design.distances import SIGNATURE_BYTES, geometry_distances, signature_distances
 from archive_lattice.lattice.geometry import Lattice
 from archive_lattice.query.database import Database, consult, listed
