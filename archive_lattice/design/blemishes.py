@@ -128,7 +128,7 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
 
 
 def _severity(seen: np.ndarray, expected: np.ndarray, on_cloth: np.ndarray) -> np.ndarray:
-    # The small blur cancels the fringes that slack cloth leaves along edges. The large one finds uneven light.
+    # The small blur cancels the fringes that slack cloth leaves at edges. The large one finds uneven light.
     difference = cv2.subtract(seen, expected, mask=on_cloth.view(np.uint8), dtype=cv2.CV_32F)
     difference = cv2.blur(difference, (3, 3)) - _LIGHT_SHARE * cv2.blur(difference, (SAMPLES // 3 | 1,) * 2)
     departures = np.abs(cv2.transform(difference, _OPPONENTS))
@@ -156,7 +156,7 @@ def _colour_and_detail(swatch: Swatch, counts: np.ndarray) -> tuple[np.ndarray, 
 
 
 def _is_bare(detail: np.ndarray, cell: np.ndarray) -> np.ndarray:
-    """Where a whole cell fits on plain background. That repeats perfectly, and might outvote cloth."""
+    """Where a whole cell fits on plain background, which would outvote the cloth by repeating so well."""
     window = np.ones(np.clip(cell[::-1], 3, detail.shape).astype(int) | 1, np.uint8)
     means = cv2.blur(detail, window.shape[::-1])
     typical = np.sort(means, axis=None, kind="stable")[int((1 - LEAST_CLOTH) * means.size)]
