@@ -83,7 +83,9 @@ class RunReport(msgspec.Struct, kw_only=True):
 
     @property
     def exit_code(self) -> int:
-        return 3 if self.failed or self.unreadable else 0
+        """3 if the night needs a person, and otherwise 0."""
+        doubtful_images = self.metadata and self.metadata.doubtful_images
+        return 3 if self.failed or self.unreadable or doubtful_images else 0
 
     def add_failure(self, failure: Failure) -> None:
         log.error("Failed: %s: %s", failure.path, failure.error)
