@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from archive_lattice.analysis import Analysis, analyse
+    from archive_lattice.pipeline.collection import analyse_all
     from archive_lattice.pipeline.report import RunReport
     from archive_lattice.pipeline.run import index
     from archive_lattice.query.reader import Catalogue
     from archive_lattice.settings import Settings
 
-__all__ = ["Analysis", "Catalogue", "RunReport", "Settings", "analyse", "index"]
+__all__ = ["Analysis", "Catalogue", "RunReport", "Settings", "analyse", "analyse_all", "index"]
 
 _HOMES = {
     "Analysis": "analysis",
     "analyse": "analysis",
+    "analyse_all": "pipeline.collection",
     "Catalogue": "query.reader",
     "RunReport": "pipeline.report",
     "index": "pipeline.run",

@@ -35,7 +35,7 @@ class Entry(Protocol):
 class LocalFolders:
     """Follows links, but into no folder twice, and never back into the archive, around it, or into OUT."""
 
-    def __init__(self, root: Path, out: Path) -> None:
+    def __init__(self, root: Path, out: Path | None) -> None:
         self._root = root.resolve()
         self._out = out
         self._visited: set[Path] = set()

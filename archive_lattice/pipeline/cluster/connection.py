@@ -1,6 +1,5 @@
 """Starting a Dask cluster on this machine, or joining one and checking that it can do the work."""
 
-import gc
 import logging
 import os
 import signal
@@ -15,7 +14,7 @@ from multiprocessing import resource_tracker
 
 import dask.config
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster, Worker
+from distributed import Client, LocalCluster
 from distributed.system import MEMORY_LIMIT
 
 from archive_lattice.pipeline.worker.messages import Job
@@ -96,7 +95,7 @@ def local_client(settings: RunSettings, workers: int | None, files: int) -> Iter
         dashboard_address=f"{LOOPBACK}:0",
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
-        preload=[__name__, *dask.config.get("distributed.worker.preload")],
+        preload=["archive_lattice.pipeline.worker.tuning", *dask.config.get("distributed.worker.preload")],
     )
     with (
         _caller_shielded(),
@@ -137,10 +136,3 @@ def _caller_shielded() -> Iterator[None]:
         for name in os.environ.keys() - environment.keys():
             del os.environ[name]
         os.environ.update(environment)
-
-
-def dask_setup(worker: Worker) -> None:
-    """Dask calls this in each of our own workers as it starts."""
-    import archive_lattice.pipeline.worker.examiner  # noqa: F401
-
-    gc.freeze()  # the collector need not go through every imported module again and again

@@ -13,9 +13,10 @@ from distributed import Client, Future, KilledWorker
 
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.pipeline.cluster.backlog import Backlog
+from archive_lattice.pipeline.cluster.graph import submit
 from archive_lattice.pipeline.report import RunReport
 from archive_lattice.pipeline.worker.messages import Batch, BatchResult, Item, Job, Outcome
-from archive_lattice.pipeline.worker.tasks import ClusterError, run_batch
+from archive_lattice.pipeline.worker.tasks import ClusterError
 
 # One running and one waiting, so that no worker idles while the coordinator writes.
 BATCHES_PER_THREAD = 2
@@ -73,14 +74,15 @@ class Dispatcher:
 
     def _send(self, items: list[Item], *, is_alone: bool) -> None:
         batch = Batch(self._job, items, self._known_keys(items))
-        future = self._client.submit(run_batch, batch, pure=False)
+        future = submit(self._client, batch)
         self._in_flight[future] = _Sent(items, is_alone, time.monotonic())
         future.add_done_callback(self._finished.put)
 
     def _collect(self, future: Future) -> BatchResult:
         sent, self._answered_at = self._in_flight.pop(future), time.monotonic()
         try:
-            return future.result()
+            (result,) = future.result()
+            return result
         except KilledWorker:
             if sent.is_alone:
                 return BatchResult([self._blame(sent)])

@@ -30,8 +30,9 @@ class Scan:
     """Folders and files that could not be looked at, and why."""
 
 
-def scan(archive: Archive, out_folder: OutFolder, settings: FileSettings) -> Scan:
-    folders = LocalFolders(archive.folder, out_folder.root) if archive.folder else RemoteFolders(archive)
+def scan(archive: Archive, out_folder: OutFolder | None, settings: FileSettings) -> Scan:
+    out = out_folder.root if out_folder else None
+    folders = LocalFolders(archive.folder, out) if archive.folder else RemoteFolders(archive)
     walk = _Walk(Selection(settings))
     waiting = [""]
     while waiting:

@@ -1,10 +1,12 @@
-"""What a worker does with one file."""
+"""What a worker does with one file, as steps that the stages of the graph take in turn."""
 
 import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from archive_lattice.analysis import analyse
-from archive_lattice.archive.fetch import Content, FileChanged, fetched
+from archive_lattice.analysis import Analysis, analyse
+from archive_lattice.archive.fetch import FileChanged, fetched
 from archive_lattice.archive.location import Archive
 from archive_lattice.catalogue.columns import image_columns
 from archive_lattice.catalogue.folder import OutFolder
@@ -13,91 +15,154 @@ from archive_lattice.images.errors import UnreadableImage
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
 from archive_lattice.images.store import DamagedEntry, PixelStore, worth_keeping
-from archive_lattice.pipeline.worker.messages import Batch, BatchResult, Item, Outcome, content_key
-from archive_lattice.pipeline.worker.tuning import tune_process
+from archive_lattice.pipeline.worker.messages import (
+    Batch,
+    BatchResult,
+    Fault,
+    Item,
+    Job,
+    Outcome,
+    content_key,
+)
 from archive_lattice.timing import timed
 
 
-class Examiner:
-    """Examines the files of one batch. What is not about a single row goes into `result`."""
+class Sources:
+    """Where a job's pixels come from: the archive, and the store of working copies if this worker sees it."""
 
-    def __init__(self, batch: Batch, result: BatchResult) -> None:
-        tune_process()
-        self._batch, self._result = batch, result
+    def __init__(self, job: Job) -> None:
+        self.archive = Archive(job.archive)
+        self.store: PixelStore | None = None
+        if job.out and job.settings.store.keep != "none" and OutFolder(job.out).config_file.is_file():
+            self.store = PixelStore(OutFolder(job.out).pixels)
+
+
+class Examination:
+    """One file on its way through the stages.
+
+    No step raises for what is wrong with the file. It records the failure, and later steps then do nothing.
+    """
+
+    def __init__(self, item: Item, batch: Batch, result: BatchResult, sources: Sources) -> None:
+        self.result = result
+        """The whole batch's result, which takes this file's outcome, timings and warnings."""
+        self._item, self._batch, self._sources = item, batch, sources
         self._settings = batch.job.settings
-        self._archive = Archive(batch.job.archive)
-        out_folder = OutFolder(batch.job.out)
-        uses_store = self._settings.store.keep != "none" and out_folder.config_file.is_file()
-        self._store = PixelStore(out_folder.pixels) if uses_store else None
+        self._outcome = Outcome(item=item, result="failed")
+        self._picture: Picture | None = None
+        self._analysis: Analysis | None = None
 
-    def examine(self, item: Item) -> Outcome:
-        """Never raises for what is wrong with the file."""
-        outcome = Outcome(item=item, result="failed")
-        try:
-            if item.sha256 and (picture := self._stored(item, item.sha256)):
-                outcome.sha256, outcome.from_store = item.sha256, True
-                self._analyse(picture, outcome)
-            else:
-                with fetched(self._archive, item.path, item.size_bytes, self._result.cpu_seconds) as content:
-                    self._examine_content(content, outcome)
-            return outcome
-        except FileChanged:
-            return Outcome(item=item, result="deferred")
-        except UnreadableImage as error:
-            cause = str(error)
-        except OSError as error:
-            # Only the cause: the rest of the message is an absolute path, which the catalogue must not hold.
-            cause = f"could not be read: {error.strerror or type(error).__name__}"
-            self._result.tracebacks.append(f"{item.path}: {error!r}")
-            return Outcome(item=item, result="failed", error=cause, fault="io", will_retry=True)
-        except MemoryError:
-            cause = "needs more memory than the worker has"
-            return Outcome(item=item, result="failed", error=cause, fault="memory", sha256=outcome.sha256)
-        except Exception as error:
-            cause = f"could not be analysed ({type(error).__name__}); the run's log has the details"
-            self._result.tracebacks.append(f"{item.path}: {traceback.format_exc()}")
-        return Outcome(item=item, result="failed", error=cause, fault="content", sha256=outcome.sha256)
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Read the image, and keep its file open for the later steps, which may decode details of it."""
+        with self._recording_failure(), ExitStack() as open_files:
+            with self._recording_failure():
+                self._picture = self._read(open_files)
+            yield
+        self._picture = self._analysis = None
+        self.result.outcomes.append(self._outcome)
 
-    def _examine_content(self, content: Content, outcome: Outcome) -> None:
-        item, sha256 = outcome.item, content.sha256
-        outcome.sha256 = sha256
-        is_known = not item.must_analyse and content_key(sha256) in self._batch.known_keys
-        if is_known and not (self._batch.job.verify and self._has_damaged_copy(item, sha256)):
-            outcome.result = "known"
+    def analyse(self) -> None:
+        if self._picture and not self._item.corrected_row:
+            with self._recording_failure():
+                self._analysis = analyse(self._picture, self._settings, timings=self.result.cpu_seconds)
+
+    def draw(self) -> None:
+        """Make the row's columns, with its thumbnail and preview."""
+        picture, corrected_row = self._picture, self._item.corrected_row
+        with self._recording_failure(), timed("thumbnails", self.result.cpu_seconds):
+            if picture and corrected_row:
+                self._succeed(redrawn(picture, corrected_row, self._settings))
+            elif picture and self._analysis:
+                self._succeed(image_columns(picture, self._analysis, self._settings))
+
+    def keep(self) -> None:
+        """Save a working copy, if the settings ask for one."""
+        picture, store, sha256 = self._picture, self._sources.store, self._outcome.sha256
+        if not (picture and store and sha256) or self._outcome.from_store:
             return
-        if picture := self._stored(item, sha256):
-            outcome.from_store = True
-            self._analyse(picture, outcome)
-            return
-        with timed("decode", self._result.cpu_seconds):
-            picture = read_picture(content.file, max_pixels=self._settings.files.max_pixels)
-        self._analyse(picture, outcome)
-        if self._store and worth_keeping(picture, item.size_bytes, self._settings.store.keep):
+        if worth_keeping(picture, self._item.size_bytes, self._settings.store.keep):
             try:
-                with timed("store", self._result.cpu_seconds):
-                    self._store.save(sha256, picture)
-            except OSError as error:
-                self._result.warnings.append(f"No working copy of {item.path} could be kept: {error}")
+                with timed("store", self.result.cpu_seconds):
+                    store.save(sha256, picture)
+            except Exception as error:  # The row is sound without its working copy.
+                self.result.warnings.append(f"No working copy of {self._item.path} could be kept: {error}")
 
-    def _analyse(self, picture: Picture, outcome: Outcome) -> None:
-        if row := outcome.item.corrected_row:
-            outcome.columns = redrawn(picture, row, self._settings)
-        else:
-            analysis = analyse(picture, self._settings, timings=self._result.cpu_seconds)
-            with timed("thumbnails", self._result.cpu_seconds):
-                outcome.columns = image_columns(picture, analysis, self._settings)
-        outcome.result = "analysed"
+    def _read(self, open_files: ExitStack) -> Picture | None:
+        """The picture, or None if the catalogue already describes the file's content."""
+        item, timings = self._item, self.result.cpu_seconds
+        if item.sha256 and (picture := self._stored(item.sha256)):
+            return picture
+        content = open_files.enter_context(
+            fetched(self._sources.archive, item.path, item.size_bytes, timings)
+        )
+        self._outcome.sha256 = content.sha256
+        if self._is_known(content.sha256):
+            self._outcome.result = "known"
+            return None
+        if picture := self._stored(content.sha256):
+            return picture
+        with timed("decode", timings):
+            return read_picture(content.file, max_pixels=self._settings.files.max_pixels)
 
-    def _stored(self, item: Item, sha256: str) -> Picture | None:
-        if not self._store:
+    def _is_known(self, sha256: str) -> bool:
+        if self._item.must_analyse or content_key(sha256) not in self._batch.known_keys:
+            return False
+        store = self._sources.store
+        # When verifying, a damaged working copy is made again even though the row is sound.
+        return not (self._batch.job.verify and store and sha256 in store and not self._load(sha256))
+
+    def _stored(self, sha256: str) -> Picture | None:
+        if picture := self._load(sha256):
+            self._outcome.sha256, self._outcome.from_store = sha256, True
+        return picture
+
+    def _load(self, sha256: str) -> Picture | None:
+        """The working copy, if there is a sound one. A damaged one is reported and deleted."""
+        archive, store, path = self._sources.archive, self._sources.store, self._item.path
+        if not store:
             return None
         try:
-            with timed("store", self._result.cpu_seconds):
-                return self._store.load(sha256, partial(self._archive.open, item.path))
+            with timed("store", self.result.cpu_seconds):
+                return store.load(sha256, partial(archive.open, path))
         except DamagedEntry:
-            self._result.repairs.append(f"pixels.zarr/{sha256}, the working copy of {item.path}, was damaged")
-            self._store.delete(sha256)
+            self.result.repairs.append(f"pixels.zarr/{sha256}, the working copy of {path}, was damaged")
+            store.delete(sha256)
             return None
 
-    def _has_damaged_copy(self, item: Item, sha256: str) -> bool:
-        return self._store is not None and sha256 in self._store and not self._stored(item, sha256)
+    def _succeed(self, columns: dict[str, object]) -> None:
+        self._outcome.result, self._outcome.columns = "analysed", columns
+
+    @contextmanager
+    def _recording_failure(self) -> Iterator[None]:
+        path = self._item.path
+        try:
+            yield
+        except FileChanged:
+            self._picture, self._outcome = None, Outcome(item=self._item, result="deferred")
+        except UnreadableImage as error:
+            self._fail("content", str(error))
+        except OSError as error:
+            # The rest of the error's message is an absolute path, which the catalogue must not hold.
+            self._fail("io", f"could not be read: {error.strerror or type(error).__name__}")
+            self.result.tracebacks.append(f"{path}: {error!r}")
+        except MemoryError:
+            self._fail("memory", "needs more memory than the worker has")
+        except Exception as error:
+            self._fail(
+                "content", f"could not be analysed ({type(error).__name__}); the run's log has the details"
+            )
+            self.result.tracebacks.append(f"{path}: {traceback.format_exc()}")
+
+    def _fail(self, fault: Fault, cause: str) -> None:
+        # After a failed read, the hash may not be that of the file.
+        sha256 = None if fault == "io" else self._outcome.sha256
+        self._picture = None
+        self._outcome = Outcome(
+            item=self._item,
+            result="failed",
+            sha256=sha256,
+            error=cause,
+            fault=fault,
+            will_retry=fault == "io",
+        )

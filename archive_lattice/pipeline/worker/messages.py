@@ -23,12 +23,12 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
 
     id: str
     release: str
-    coordinator: str
-    """Identifies the coordinator's process, which a worker that shares it must not end."""
+    coordinator: str | None
+    """Identifies the process that supervises the workers. It is None in a graph that a user computes."""
     archive: str
     landmarks: tuple[str, ...]
     """Some of the archive's files. A worker that sees none of them does not see the archive."""
-    out: str
+    out: str | None
     settings: Settings
     verify: bool
 

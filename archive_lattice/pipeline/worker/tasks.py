@@ -1,10 +1,16 @@
-"""The functions that the cluster is asked to run. The scheduler imports this too, so it is kept light."""
+"""The functions that a cluster is asked to run: a check of each worker, and the stages of the graph.
+
+Each stage is a generator, and Dask fuses a batch's stages into one task. So a worker holds one image at a
+time, and its pixels never leave. The scheduler imports this module too, so it loads no imaging library.
+"""
 
 import os
 import time
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from archive_lattice.archive.location import Archive
@@ -12,6 +18,9 @@ from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.pipeline.fingerprint import METHOD_VERSION
 from archive_lattice.pipeline.worker.messages import Batch, BatchResult, Job
 from archive_lattice.pipeline.worker.watchdog import deadline
+
+if TYPE_CHECKING:
+    from archive_lattice.pipeline.worker.examiner import Examination
 
 # A batch hands back the files it has not reached by then, which bounds the work that a kill can lose.
 BATCH_SECONDS = 5.0
@@ -47,24 +56,50 @@ def check_worker(job: Job) -> None:
         )
 
 
-def run_batch(batch: Batch) -> BatchResult:
-    """Read a chunk of files and map the analysis over it, with one image in memory at a time."""
-    from archive_lattice.pipeline.worker.examiner import Examiner
+def read(batches: Iterable[Batch]) -> Iterator["Examination"]:
+    """Hash and decode each file in turn, and hold it open until the later stages have finished with it."""
+    from archive_lattice.pipeline.worker.examiner import Examination, Sources
 
-    job = batch.job
-    if job.id not in _checked_jobs:  # a worker may have joined since the run began
+    (batch,) = batches
+    job, result, sources = batch.job, BatchResult(), Sources(batch.job)
+    if job.coordinator and job.id not in _checked_jobs:  # This worker may have joined since the run began.
         check_worker(job)
         _checked_jobs.add(job.id)
-    result = BatchResult()
-    examiner = Examiner(batch, result)
-    shares_process = job.coordinator == process_id()
     start = time.monotonic()
     for item in batch.items:
-        if result.outcomes and time.monotonic() - start > BATCH_SECONDS:
+        if job.coordinator and result.outcomes and time.monotonic() - start > BATCH_SECONDS:
             result.unfinished.append(item)
             continue
-        with nullcontext() if shares_process else deadline(job.settings.run.file_timeout_seconds):
-            result.outcomes.append(examiner.examine(item))
-    if any(outcome.will_retry or outcome.result == "deferred" for outcome in result.outcomes):
-        check_worker(job)  # if the share has gone, that is one error and not a failure of every file
-    return result
+        examination = Examination(item, batch, result, sources)
+        with _time_limit(job), examination.opened():
+            yield examination
+    if job.coordinator and any(each.will_retry or each.result == "deferred" for each in result.outcomes):
+        check_worker(job)  # If the share has gone, that is one error and not a failure of every file.
+
+
+def analyse(examinations: Iterable["Examination"]) -> Iterator["Examination"]:
+    """Find each image's repeat and describe its design."""
+    for examination in examinations:
+        examination.analyse()
+        yield examination
+
+
+def draw(examinations: Iterable["Examination"]) -> Iterator["Examination"]:
+    """Make each image's thumbnails and columns, and its working copy if one is wanted."""
+    for examination in examinations:
+        examination.draw()
+        examination.keep()
+        yield examination
+
+
+def collect(examinations: Iterable["Examination"]) -> list[BatchResult]:
+    """Pull the batch through the stages, and return all that leaves the worker."""
+    *_, last = examinations
+    return [last.result]
+
+
+def _time_limit(job: Job) -> AbstractContextManager[None]:
+    """The limit ends the worker's process, so it needs a coordinator, in another process, to carry on."""
+    if job.coordinator in (None, process_id()):
+        return nullcontext()
+    return deadline(job.settings.run.file_timeout_seconds)
