@@ -15,7 +15,7 @@ import psutil
 from distributed import Client
 
 from archive_lattice import RunReport, Settings, index
-from archive_lattice.pipeline.cluster.connection import local_client
+from archive_lattice.pipeline.cluster.local import local_client
 from archive_lattice.settings import StoreSettings
 
 SOME_FILES_FAILED = 3

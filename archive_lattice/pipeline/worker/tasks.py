@@ -49,10 +49,11 @@ def check_worker(job: Job) -> None:
             f"A worker on {os.uname().nodename} has archive-lattice {release()}, and this run has "
             f"{job.release}. Install the same release on every machine."
         )
-    if not any(map(Archive(job.archive).holds, job.landmarks)):
+    archive = Archive(job.archive)
+    if not any(map(archive.holds, job.landmarks)):
         raise ClusterError(
-            f"A worker on {os.uname().nodename} cannot see the archive {job.archive}. It must be mounted at "
-            "the same path, or open with the worker's own credentials, on every machine."
+            f"A worker on {os.uname().nodename} cannot see the archive {archive.location}. It must be "
+            "mounted at the same path, or open with the worker's own credentials, on every machine."
         )
 
 
