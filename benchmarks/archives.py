@@ -15,8 +15,10 @@ from archive_lattice import synthetic
 from archive_lattice.images import jpeg
 
 JPEG_QUALITY = 88
-SENSOR_NOISE = 3.0  # grey levels: without it, masters would compress as no scan does
-NOISE_SIDE = 1021  # a prime, so that the noise does not repeat with the pattern
+# Without this many grey levels of noise, the masters would compress as no real scan does.
+SENSOR_NOISE = 3.0
+# The side of the square of noise is a prime, so that the noise does not repeat with the pattern.
+NOISE_SIDE = 1021
 # A large archive repeats this many pictures, each time with a different comment and so a different hash.
 DISTINCT_PICTURES = 100
 

@@ -46,7 +46,7 @@ def _draped(width: int, height: int, cell: int, seed: int) -> np.ndarray:
 
 
 def _medians(images: list[np.ndarray]) -> tuple[float, int]:
-    """Of the stage's CPU seconds, and of the texels that it finds."""
+    """The medians of the stage's CPU seconds, and of the number of texels that it finds."""
     times, counts = [], []
     for pixels in images:
         flat = estimate(pixels)

@@ -47,7 +47,7 @@ class Run(NamedTuple):
 def run_command(*arguments: object) -> Usage:
     """Run `archive-lattice` with these arguments."""
     command = [Path(sys.executable).with_name("archive-lattice"), *map(str, arguments)]
-    _reset_peak(os.getpid())  # a child starts with its parent's peak
+    _reset_peak(os.getpid())  # A child would otherwise start with its parent's peak.
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         errors = process.stderr.read()

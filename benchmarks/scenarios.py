@@ -196,7 +196,7 @@ def nightly(bench: Bench) -> Iterator[Finding]:
     return nightly_findings(bench.scratch, bench.size)
 
 
-@cache  # `workers` and `scale` have a run in common
+@cache  # The scenarios `workers` and `scale` have a run in common.
 def _small_images(bench: Bench, count: int, workers: int) -> Run:
     archive = archives.ordinary(bench.scratch, count, SMALL_MEGAPIXELS)
     with bench.cluster(workers) as client, bench.out() as out:

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -12,12 +13,14 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_the_python_examples_run(sampler, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     names = {"image": sampler.archive / "check.png", "archive": sampler.archive, "out": tmp_path / "out"}
+    names["results"] = tmp_path / "results"
     for example in re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL
     ):
         exec(example, names)
     assert names["analysis"].is_regular
     assert names["report"].analysed + names["report"].failed == sum(names["kinds"]["images"].to_pylist())
+    assert pq.read_table(names["files"]).num_rows == sum(names["kinds"]["images"].to_pylist())
     assert len(names["alike"]) == len(names["mean_colour"]) == 3
 
 

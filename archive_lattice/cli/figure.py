@@ -61,7 +61,7 @@ def _deformed_panels(picture: Picture, analysis: Analysis, mesh: Mesh) -> list[P
     on_cloth = flat.mask[..., None]
     flattened = Panel(np.where(on_cloth, flat.pixels, np.array(_PAGE, np.uint8)), "Flattened by the mesh")
     flattened.arrows(np.array(flattened.extent.centre), flat.lattice.basis, _VECTOR)
-    # The mean colour, off the cloth, adds nothing to the autocorrelation.
+    # What lies off the cloth gets the mean colour, which adds nothing to the autocorrelation.
     padded = np.where(on_cloth, flat.pixels, flat.pixels[flat.mask].mean(axis=0).astype(np.uint8))
     return [image, flattened, _autocorrelation_panel(padded, flat.lattice.basis)]
 

@@ -63,7 +63,7 @@ def print_rows(table: "pa.Table", format: Format) -> None:
     try:
         WRITERS[format](table, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-    except BrokenPipeError:  # `| head` has seen enough
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -1,4 +1,4 @@
-"""What a command may overwrite with a picture: its own earlier work, for a slip could name a master."""
+"""A command overwrites only its own earlier pictures, since a slip of the keys could name a master."""
 
 from pathlib import Path
 

@@ -12,11 +12,14 @@ from archive_lattice.lattice.geometry import Box, Lattice
 SIDE = 760
 Colour = tuple[int, int, int]
 
-_HALO = (20, 20, 28)  # under every stroke, so that it shows on any cloth
+# This colour goes under every stroke, so that the stroke shows on any cloth.
+_HALO = (20, 20, 28)
 _SUBPIXEL_BITS = 4
-_STEPS = 2**_SUBPIXEL_BITS  # to a pixel, since OpenCV draws and clips in whole numbers
+# OpenCV draws and clips in whole numbers, so each pixel is divided into this many steps.
+_STEPS = 2**_SUBPIXEL_BITS
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
-_CLOSEST_LINES = 3  # display pixels; a finer lattice would only blot out the image
+# Lines fewer display pixels apart than this would only blot out the image.
+_CLOSEST_LINES = 3
 
 
 class Panel:

@@ -9,7 +9,8 @@ from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows,
 from archive_lattice.errors import UsageError
 from archive_lattice.query.filters import BY_NAME, CENTIMETRES_IN, Choices, Size, Where
 
-TABLE_ROWS = 100  # more would only scroll past
+# More rows than this would only scroll past.
+TABLE_ROWS = 100
 TABLE_COLUMNS = [
     *("path", "kind", "bic_ratio", "confidence", "repeat_layout", "repeat_width_px", "repeat_height_px"),
     *("repeat_width_cm", "repeat_height_cm", "error"),

@@ -14,8 +14,10 @@ from rich.cells import cell_len
 
 from archive_lattice.archive.paths import printable
 
-BATCH_ROWS = 2000  # bounds the Python objects alive at once
-WIDEST_CELL = 60  # characters, in a table; a path is never cut
+# Only this many rows are Python objects at once, which bounds the memory.
+BATCH_ROWS = 2000
+# A table for the terminal cuts a cell at this many characters, unless it is a path.
+WIDEST_CELL = 60
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
@@ -61,7 +63,8 @@ WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
 
 
 def _values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
-    if pa.types.is_timestamp(column.type) and column.type.tz:  # Arrow would import pandas for the zone
+    # Arrow would import pandas to convert a time with a zone.
+    if pa.types.is_timestamp(column.type) and column.type.tz:
         times = column.cast(pa.timestamp(column.type.unit)).to_pylist()
         return [time and time.replace(tzinfo=UTC) for time in times]
     if pa.types.is_interval(column.type):

@@ -22,7 +22,8 @@ from archive_lattice.query.database import Database, consult
 from archive_lattice.query.filters import Choices, passing
 from archive_lattice.query.reader import Catalogue, whole_rows
 
-LONGEST_NAME = 255  # bytes, on every common file system
+# Every common file system limits a name to this many bytes.
+LONGEST_NAME = 255
 
 # A thumbnail is made again when any of these changes.
 _RECIPE = "concat_ws(' ', image_hash, fingerprint, kind, t1_x, t1_y, t2_x, t2_y, iiif_region)"
@@ -72,7 +73,7 @@ def write_thumbnails(
 
 
 def file_name(path: str) -> str:
-    """The whole name is kept, so that a.tif and a.jpg stay apart. One with no room to grow ends in a hash."""
+    """The image's whole name plus .jpg, so that a.tif and a.jpg stay apart. Too long a name is hashed."""
     folder, slash, name = path.rpartition("/")
     if len(bytes(Path(unescape_path(name)))) + len(".jpg") > LONGEST_NAME:
         name = f"{name[: LONGEST_NAME // 5]}-{digest(name.encode())}"
@@ -80,7 +81,7 @@ def file_name(path: str) -> str:
 
 
 def _drawn(catalogue: Catalogue, row: Row, size: int, stored_size: int, quality: int) -> bytes:
-    """From the stored thumbnail if that has the detail, and otherwise from the original."""
+    """The JPEG, made from the stored thumbnail if that has enough detail, and otherwise from the original."""
     stored = Image.open(io.BytesIO(row["thumbnail"]["bytes"]))
     side, crop = max(stored.size), box_of("crop", row)
     if size < side:

@@ -23,7 +23,8 @@ from archive_lattice.query.sql import QueryError, identifier, literal, unknown
 Result = TypeVar("Result")
 State = list[tuple[str, int, int]]
 
-ATTEMPTS = 8  # a run replaces a part every few seconds, so a second attempt nearly always does
+# A run replaces a part only every few seconds, so a query's second attempt nearly always succeeds.
+ATTEMPTS = 8
 _OVERLAY_KEY = ("path", "image_hash")
 # JSON holds bytes as base64.
 _FROM_BASE64 = {
@@ -44,7 +45,7 @@ class Database:
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
-                "enable_external_file_cache": False,  # a run replaces parts under their old names
+                "enable_external_file_cache": False,  # A run replaces parts under their old names.
                 "temp_directory": str(Path(tempfile.gettempdir()) / f"archive-lattice-{uuid4().hex}"),
             }
         )
@@ -66,7 +67,8 @@ class Database:
 
     def _create_stored(self, parts: list[Path]) -> None:
         rows = f"SELECT *, filename AS _part FROM {_read(parts)}"
-        if set(SCHEMA.names) - set(self.connection.sql(rows).columns):  # until a run adds the new columns
+        # An older catalogue lacks today's new columns until a run has migrated it.
+        if set(SCHEMA.names) - set(self.connection.sql(rows).columns):
             self.connection.register("every_column", SCHEMA.empty_table())
             rows = f"FROM every_column UNION ALL BY NAME {rows}"
         self.connection.execute(f"CREATE VIEW stored AS {rows}")
@@ -125,7 +127,7 @@ def consult(
             if attempt == ATTEMPTS or state_of(out_folder) == before:
                 raise explained(error, database.columns if database else None) from error
         except RuntimeError as error:
-            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
+            if str(error) == "Query interrupted":  # This is how DuckDB passes on Ctrl-C.
                 raise KeyboardInterrupt from None
             raise
         time.sleep(0.02 * attempt)
@@ -133,7 +135,7 @@ def consult(
 
 
 def state_of(out_folder: OutFolder) -> State:
-    """Differs whenever the parts or the records do."""
+    """A value that changes whenever the parts or the records do."""
     state = []
     for file in [*out_folder.parts(), out_folder.metadata]:
         try:

@@ -1,4 +1,8 @@
-"""Search by colour. The sRGB cube is cut into cells that NumPy judges once, so SQL only looks rows up."""
+"""Search by colour.
+
+The sRGB cube is cut into small cells, and NumPy decides once which of them match. The SQL then only has to
+look up the cell of each of a row's colours.
+"""
 
 import re
 from functools import cache
@@ -7,9 +11,10 @@ import numpy as np
 
 from archive_lattice.design.colours import LIKE_COLOUR, colour_distances, rgb_of
 
-LEAST_SHARE = 0.05  # of the cloth: nobody would call a cloth red for less
+# Nobody would call a cloth red if less than this share of it were red.
+LEAST_SHARE = 0.05
 
-# A cell is the top five bits of red, green and blue: at most 4 levels off, which the eye hardly sees.
+# A cell is the top five bits of red, green and blue. Its centre is at most 4 levels off, which hardly shows.
 _CELL = "((rgb >> 9) & 31744) | ((rgb >> 6) & 992) | ((rgb >> 3) & 31)"
 CELLS_OF_ROW = (
     f"[{_CELL} for rgb in [('0x' || ink.hex[2:])::INTEGER for ink in colours if ink.share >= {LEAST_SHARE}]]"

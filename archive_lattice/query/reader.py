@@ -29,7 +29,7 @@ BULKY_COLUMNS = ("thumbnail", "preview", "signature", "mesh")
 
 
 class _MovedOutFolder(OutFolder):
-    """An OUT whose archive is no longer where it remembers. Only `index` makes that last."""
+    """An OUT whose archive has moved. The new place is not saved, since only `index` changes OUT."""
 
     def __init__(self, out: str | os.PathLike[str], archive: Archive) -> None:
         super().__init__(out)
@@ -41,26 +41,45 @@ class _MovedOutFolder(OutFolder):
 
 
 class Catalogue:
-    """The catalogue in a folder that `index` has written. Every call reads it as it then stands."""
+    """The catalogue in a folder that `index` has written. Every call reads it as it then stands.
+
+    Parameters
+    ----------
+    out
+        The folder.
+    archive
+        Where the masters are now, if they have moved since the last run.
+    """
 
     def __init__(self, out: str | os.PathLike[str], *, archive: str | os.PathLike[str] | None = None) -> None:
-        """`archive` is where the masters now are, if they have moved since the last run."""
         self.out_folder = OutFolder(out) if archive is None else _MovedOutFolder(out, Archive.at(archive))
         self.out_folder.require_catalogue()
-        # DuckDB would read a newer release's parts without a word. They share one schema, so one tells.
+        # Opening a part refuses a newer format, which DuckDB would not. All parts have the same format.
         with suppress(FileNotFoundError, DamagedPart), open_part(self.out_folder.parts()[0]):
             pass
 
     @property
     def settings(self) -> Settings:
-        """Those of the last run."""
+        """The settings of the last run."""
         config = self.out_folder.recall()
         return config.settings if config else Settings()
 
     def query(self, sql: str, *, without: Sequence[str] = (), **filters: object) -> pa.Table:
-        """The answer to DuckDB SQL on the table `images`, less any columns named in `without`.
+        """Run DuckDB SQL on the table `images`: the rows, with their records and corrections.
 
-        With filters, as for `find`, `images` holds only the rows that pass them.
+        Parameters
+        ----------
+        sql
+            The statement.
+        without
+            Columns to leave out of the answer.
+        **filters
+            As for `find`. With any, `images` holds only the rows that pass them.
+
+        Returns
+        -------
+        pyarrow.Table
+            The answer. It is empty for a statement that gives no rows, such as COPY.
         """
         choices = choices_of(filters)
 
@@ -71,7 +90,7 @@ class Catalogue:
                     f"SELECT * EXCLUDE (_part) FROM located WHERE {passing(choices, database.columns)}"
                 )
             answer = database.connection.sql(sql)
-            if answer is None:  # a statement with no rows to show, such as COPY
+            if answer is None:  # A statement such as COPY has no rows to show.
                 return pa.table({})
             kept = [f"#{number}" for number, name in enumerate(answer.columns, 1) if name not in without]
             if 0 < len(kept) < len(answer.columns):
@@ -88,10 +107,23 @@ class Catalogue:
         limit: int | None = None,
         **filters: object,
     ) -> pa.Table:
-        """The rows that pass the plain filters, as in `find(layout="half_drop", max_repeat="20cm")`.
+        """Find the rows that pass the plain filters, as in `find(layout="half_drop", max_repeat="20cm")`.
 
-        `columns` is by default all but the pictures, the signature and the mesh. `sort` names columns, with a
-        minus sign for descending order.
+        Parameters
+        ----------
+        columns
+            The columns to return. By default, all but the pictures, the signature and the mesh.
+        sort
+            Columns to order by, each with a minus sign for descending order. Ties are ordered by path.
+        limit
+            The most rows to return.
+        **filters
+            The command's filters, with underscores for hyphens. Each takes a value or a list of values.
+
+        Returns
+        -------
+        pyarrow.Table
+            The rows. Those of missing files are left out unless `status` asks for them.
         """
         choices = choices_of(filters)
         if limit is not None and limit < 0:
@@ -110,12 +142,38 @@ class Catalogue:
         return consult(self.out_folder, run)
 
     def similar(self, path: str | os.PathLike[str], limit: int = 10, *, by: By = "design") -> pa.Table:
-        """The images most like one, nearest first. `path` is a catalogued path or any image file."""
+        """Find the images most like one.
+
+        Parameters
+        ----------
+        path
+            A path in the catalogue or, failing that, any image file.
+        limit
+            The most rows to return.
+        by
+            "design" ignores colourway, scale and rotation. "geometry" compares the cell's shape and size.
+
+        Returns
+        -------
+        pyarrow.Table
+            `path`, `distance` and the repeat's kind, layout and size, nearest first.
+        """
         neighbours = Neighbours(self.out_folder)
         return neighbours.nearest(neighbours.specimen(os.fspath(path), self.settings), by=by, limit=limit)
 
     def pixels(self, path: str) -> "dask.array.Array":
-        """An image's working copy as sRGB (y, x, 3): from the Zarr store, or else from the master."""
+        """Get an image's working copy, from the Zarr store if it is there, and otherwise from the master.
+
+        Parameters
+        ----------
+        path
+            A path in the catalogue.
+
+        Returns
+        -------
+        dask.array.Array
+            Upright uint8 sRGB (y, x, 3), which is reduced if the original is large.
+        """
         import dask.array
 
         from archive_lattice.catalogue.masters import open_picture
@@ -128,7 +186,7 @@ class Catalogue:
             if (stored := PixelStore(self.out_folder.pixels).array(row["sha256"])) is not None:
                 return stored
         except DamagedEntry:
-            pass  # it is only a cache
+            pass  # The store is only a cache of the master.
         pixels = open_picture(self.out_folder, path, row["sha256"]).pixels
         return dask.array.from_array(pixels, chunks=(CHUNK_SIDE, CHUNK_SIDE, 3))
 
@@ -140,7 +198,7 @@ class Catalogue:
 
 
 def whole_rows(out_folder: OutFolder, places: Iterable[tuple[str, str]]) -> Iterator[Row]:
-    """The rows at these (part, path) places, pictures and all, as queries show them, a part at a time."""
+    """The rows at these (part, path) places, with their pictures and corrections, read a part at a time."""
     pending, wanted = Corrections(out_folder.root).pending(), defaultdict(set)
     for part, path in places:
         wanted[part].add(path)
@@ -153,7 +211,7 @@ def whole_rows(out_folder: OutFolder, places: Iterable[tuple[str, str]]) -> Iter
 def stored_row(part: Path, path: str, columns: list[str] | None = None) -> Row | None:
     """One row as its part holds it, or those columns of it. None if a run has taken it out."""
     try:
-        # A picture to show is not worth checking the 500 beside it, which would take most of the time.
+        # A checksum covers a whole part's pictures, and checking it would take most of the time to show one.
         with open_part(part, checked=columns is None) as parquet:
             paths = parquet.read(["path"], use_threads=False)["path"].to_pylist()
             if path not in paths:

@@ -26,7 +26,7 @@ SHOWN_COLUMNS = ["kind", "repeat_layout", "repeat_width_px", "repeat_height_px"]
 
 
 class Specimen(NamedTuple):
-    """What is searched for."""
+    """The image whose likes are searched for."""
 
     name: str
     signature: bytes | None
@@ -59,7 +59,7 @@ class Neighbours:
         self._is_signed = _numbers(table["is_signed"]) > 0
 
     def specimen(self, path: str, settings: Settings) -> Specimen:
-        """A catalogued path, or else any image file."""
+        """The specimen of a catalogued path or, failing that, of any image file."""
         for name in path, escape_path(path), self._within_archive(path):
             if name and name in self.paths:
                 return self.catalogued(name)
@@ -102,7 +102,7 @@ class Neighbours:
         return list(zip(order.tolist(), distances[order].tolist(), strict=True))
 
     def _distances(self, specimen: Specimen, by: By) -> np.ndarray:
-        """NaN for a row that cannot be compared."""
+        """The distance to every row, or NaN where a row cannot be compared."""
         if by not in get_args(By):
             raise unknown("likeness", by, get_args(By))
         if specimen.signature is None:
@@ -127,7 +127,7 @@ class Neighbours:
 
 
 def analysed(name: str, image: "Path | Picture", settings: Settings) -> Specimen:
-    """An image from outside the archive."""
+    """The specimen of an image from outside the archive."""
     from archive_lattice.analysis import analyse
 
     analysis = analyse(image, settings)
@@ -135,7 +135,7 @@ def analysed(name: str, image: "Path | Picture", settings: Settings) -> Specimen
 
 
 def _read(database: Database) -> pa.Table:
-    """With no nulls among the numbers and signatures, so that NumPy can use Arrow's buffers as they are."""
+    """The signatures and cells, with no nulls, so that NumPy can use Arrow's buffers as they are."""
     is_signed = f"coalesce(octet_length(signature) = {SIGNATURE_BYTES}, false)"
     vectors = (f"if(is_regular, {name}, 'nan'::DOUBLE) AS {name}" for name in VECTOR_COLUMNS)
     return database.connection.sql(
@@ -147,5 +147,5 @@ def _read(database: Database) -> pa.Table:
 
 
 def _numbers(column: pa.ChunkedArray) -> np.ndarray:
-    """Arrow's own conversions, in either direction, import pandas, which takes longer than the search."""
+    """The column as an array. Arrow's own conversion imports pandas, which takes longer than a search."""
     return np.from_dlpack(column.combine_chunks()) if len(column) else np.empty(0)

@@ -1,4 +1,4 @@
-"""Users' text as parts of DuckDB SQL, where it stays text."""
+"""Putting users' text into DuckDB SQL, so that it stays text and is never run."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

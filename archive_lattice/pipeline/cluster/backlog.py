@@ -29,7 +29,7 @@ class Backlog:
         self._bytes += sum(item.size_bytes for item in items)
 
     def take(self, workers: int) -> list[Item]:
-        """At least one file."""
+        """The next batch for a cluster of so many workers. It always holds at least one file."""
         share = SHARE_OF_REST / workers
         most_files = min(MOST_FILES, math.ceil(self._count * share))
         room = min(MOST_BYTES, self._bytes * share)

@@ -18,7 +18,7 @@ from archive_lattice.pipeline.report import RunReport
 from archive_lattice.pipeline.worker.messages import Batch, BatchResult, Item, Job, Outcome
 from archive_lattice.pipeline.worker.tasks import ClusterError
 
-# One running and one waiting, so that no worker idles while the coordinator writes.
+# Each thread has one batch running and one waiting, so that no worker idles while the coordinator writes.
 BATCHES_PER_THREAD = 2
 TICK_SECONDS = 1.0
 # By default a scheduler tries a task four times, and a file that hangs uses up the timeout each time.
@@ -34,8 +34,11 @@ class _Sent(NamedTuple):
 
 
 class Dispatcher:
-    """Dask blames a worker's death on every task it held. So each of their files is a suspect, and is run
-    again at the end with nothing else in flight. Only one that fails there has failed."""
+    """Sends batches to the cluster, and yields their results.
+
+    When a worker dies, Dask blames every task that it held. So each file of those tasks is a suspect, and is
+    run again at the end with nothing else in flight. A file has failed only if its worker dies then too.
+    """
 
     def __init__(
         self, client: Client, job: Job, known_keys: Callable[[list[Item]], np.ndarray], report: RunReport
@@ -109,7 +112,7 @@ class Dispatcher:
         return Outcome(item=sent.items[0], result="failed", error=cause, fault="killed")
 
     def _refuse_stall(self) -> None:
-        """A run that waited for ever would keep out every later one, and tell nobody."""
+        """Give up on a silent cluster. A run that waited for ever would lock out every later one."""
         run = self._job.settings.run
         patience = TIMEOUTS_BEFORE_STALL * run.file_timeout_seconds + run.worker_wait_seconds
         if time.monotonic() - self._answered_at > patience:
@@ -124,7 +127,7 @@ class Dispatcher:
             return
         try:
             threads = self._client.nthreads()
-        except Exception as error:  # which error depends on how far the client has got in closing itself
+        except Exception as error:  # The kind depends on how far the client has got in closing itself.
             raise ClusterError("The connection to the Dask scheduler was lost.") from error
         self._threads, self._counted_at = sum(threads.values()), now
         self._report.workers = max(self._report.workers, len(threads))

@@ -22,7 +22,7 @@ from archive_lattice.pipeline.worker.watchdog import deadline
 if TYPE_CHECKING:
     from archive_lattice.pipeline.worker.examiner import Examination
 
-# A batch hands back the files it has not reached by then, which bounds the work that a kill can lose.
+# After this long a batch hands back the files that it has not reached, which bounds what a kill can lose.
 BATCH_SECONDS = 5.0
 
 _IMPORT_ID = uuid4().hex

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-# The process has one timer, and a worker may have several threads: it is set for the earliest.
+# A worker may have several threads, but its process has one timer, which is set for the earliest deadline.
 _deadlines: dict[int, float] = {}
 _lock = threading.Lock()
 
