@@ -97,7 +97,7 @@ class RunSettings(Section, frozen=True):
     file_timeout_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 600.0
     worker_memory_gb: Annotated[float, msgspec.Meta(ge=0.5, le=10**6)] | None = None
     worker_wait_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 300.0
-    max_missing_share: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.5
+    max_missing_share: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.1
 
 
 class Settings(Section, frozen=True):

@@ -20,7 +20,7 @@ import pyarrow as pa
 from archive_lattice import index
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import ROWS_PER_PART, read_part, write_catalogue
-from archive_lattice.pipeline.report import last_report
+from archive_lattice.pipeline.history import last_report
 from benchmarks.archives import cached, ordinary
 from benchmarks.markdown import Finding, megabytes
 from benchmarks.measure import Usage, run_command

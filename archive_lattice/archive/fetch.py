@@ -1,8 +1,9 @@
 """Reading a file from the archive once, for both its hash and its pixels."""
 
+import errno
 import hashlib
 import io
-import shutil
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -60,14 +61,32 @@ def _opened(archive: Archive, path: str, size_bytes: int, stack: ExitStack) -> B
             return io.BytesIO(file.read(size_bytes + 1))
         if archive.folder:
             return file
-        download = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        shutil.copyfileobj(file, download, DOWNLOAD_BLOCK_BYTES)
-        download.seek(0)
-        return download
+        return _downloaded(file, stack)
     except OSError:
         raise
-    except Exception as error:  # each remote protocol has errors of its own
+    except Exception as error:  # Each remote protocol has errors of its own.
         raise OSError(type(error).__name__) from error
+
+
+def _downloaded(file: BinaryIO, stack: ExitStack) -> BinaryIO:
+    with _blaming_the_temporary_folder():
+        download = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    while block := file.read(DOWNLOAD_BLOCK_BYTES):
+        with _blaming_the_temporary_folder():
+            download.write(block)
+            download.flush()
+    download.seek(0)
+    return download
+
+
+@contextmanager
+def _blaming_the_temporary_folder() -> Iterator[None]:
+    """Without this, a temporary folder that is not there would pass for a master that is not."""
+    try:
+        yield
+    except OSError as error:
+        cause = os.strerror(error.errno or errno.EIO)
+        raise OSError(errno.EIO, f"the worker's temporary folder (TMPDIR) cannot take it: {cause}") from error
 
 
 def _stamp(archive: Archive, path: str) -> tuple[int, int, int] | None:

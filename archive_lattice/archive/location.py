@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self
 
+from archive_lattice.archive.passwords import CHAIN, refuse_garbled_password, without_secrets
 from archive_lattice.archive.paths import lasting_path, unescape_path
 from archive_lattice.errors import ArchiveLatticeError
 
@@ -19,44 +20,59 @@ class ArchiveError(ArchiveLatticeError):
 
 
 class Archive:
-    def __init__(self, location: str) -> None:
-        """From the `location` that OUT remembers. For what a user typed, see `Archive.at`."""
-        self.location = location
-        self.folder = None if "://" in location else Path(unescape_path(location))
+    """An archive, given by an absolute path or a URL. For what a user typed, use `Archive.at`."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        """What opens the archive. It may hold a password, so it is never shown or stored."""
+        self.location = without_secrets(address)
+        """The address as it may be shown and stored."""
+        self.folder = None if "://" in address else Path(unescape_path(address))
 
     @classmethod
     def at(cls, place: str | os.PathLike[str]) -> Self:
+        """The archive that a user named, with any path on this machine made absolute."""
         text = os.fspath(place).removeprefix("file://")
-        if "://" in text:
-            return cls(text)
         if not text:
             raise ArchiveError("The archive's path is empty.")
-        return cls(lasting_path(text))
+        if "://" not in text:
+            return cls(lasting_path(text))
+        refuse_garbled_password(text)
+        outer, chain, innermost = text.rpartition(CHAIN)
+        return cls(text if "://" in innermost else outer + chain + lasting_path(innermost))
 
     @cached_property
     def remote(self) -> "tuple[AbstractFileSystem, str]":
-        """The file system of a URL, and the archive's root in it."""
+        """The file system of a URL, and the text with which its names for the archive's files begin."""
         import fsspec
 
         try:
-            filesystem, root = fsspec.url_to_fs(self.location)
-        except Exception as error:  # each protocol has errors of its own
-            raise ArchiveError(f"Cannot open {self.location}: {error}") from error
-        return filesystem, root.rstrip("/")
+            filesystem, root = fsspec.url_to_fs(self.address)
+        except Exception as error:  # Each protocol has errors of its own.
+            raise self.unreachable(error) from None
+        # The names in a zip or tar file begin with nothing, not with a slash.
+        return filesystem, root and root.rstrip("/") + "/"
+
+    def unreachable(self, cause: object) -> ArchiveError:
+        """The error to raise when the archive as a whole cannot be read."""
+        message = without_secrets(f"Cannot read the archive {self.location}: {cause}", self.address)
+        if "@" in self.address and self.address == self.location and not self.folder:
+            message = f"{message.rstrip('.')}. OUT keeps no password: is it set in the environment?"
+        return ArchiveError(message)
 
     def native_path(self, path: str) -> str:
-        """What its file system calls a catalogued path."""
-        root = self.folder or self.remote[1]
-        return f"{root}/{unescape_path(path)}"
+        """The name that the archive's file system has for a catalogued path."""
+        return (f"{self.folder}/" if self.folder else self.remote[1]) + unescape_path(path)
 
     @contextmanager
     def open(self, path: str) -> Iterator[BinaryIO]:
+        """Open the file at a catalogued path, for reading."""
         name = self.native_path(path)
         with Path(name).open("rb") if self.folder else self.remote[0].open(name, "rb") as file:
             yield file
 
     def holds(self, path: str) -> bool:
-        """Whether the file can be seen from here, now."""
+        """Whether the file at a catalogued path can be seen from this machine, now."""
         try:
             name = self.native_path(path)
             return Path(name).is_file() if self.folder else self.remote[0].isfile(name)

@@ -1,13 +1,16 @@
 """Where things lie in OUT, and what OUT remembers from one command to the next."""
 
+import errno
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
 from archive_lattice import atomic
+from archive_lattice.archive.passwords import without_secrets
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.settings import Settings
 
@@ -23,9 +26,11 @@ class SavedConfig(msgspec.Struct, frozen=True, kw_only=True):
 
     format_version: int = FORMAT_VERSION
     archive: str
-    """An absolute path or an fsspec URL."""
+    """An absolute path or an fsspec URL. Any password in it is left out when it is saved."""
     metadata_file: str | None = None
     settings: Settings = Settings()
+    accepted_links: tuple[str, ...] = ()
+    """Broken links in the archive that a person has seen, and that are no longer reported."""
 
 
 class _Versioned(msgspec.Struct):
@@ -48,11 +53,17 @@ class OutFolder:
         self.config_file = self.root / "source.json"
         self.inventory = self.root / "parts.txt"
         """The names of the parts, by which one that has been deleted is noticed."""
+        self.stamps = self.root / "stamps.parquet"
+        """Each file's inode and ctime, which show a swap or a rewrite that kept the size and time."""
+        self.reserve = self.root / "reserve"
+        """A file that only takes up room, which `prune` can use when the disk is full."""
         self.runs = self.root / "runs"
         self.checked = self.runs / "checked"
         """An empty file, whose time is when a run last finished with every part sound."""
         self.lock = self.root / "lock"
         self.staging = self.root / "staging"
+        self.journal = self.staging / "hashes.jsonl"
+        """The hashes of files that a run has read, and whose rows it has yet to write."""
         self.damaged = self.root / "damaged"
         self.migrated = self.root / "catalogue.migrated"
         """A whole catalogue in a new schema, about to take the place of the old one."""
@@ -90,7 +101,21 @@ class OutFolder:
             ) from error
 
     def remember(self, config: SavedConfig) -> None:
-        self.write_json(self.config_file, config)
+        """Save a configuration for the commands that follow."""
+        config = msgspec.structs.replace(config, archive=without_secrets(config.archive))
+        if config != self.recall():
+            self.write_json(self.config_file, config)
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        """Turn the system's errors, such as that of a full disk, into advice."""
+        try:
+            yield
+        except OSError as error:
+            remedy = "Make room, as `prune` does" if error.errno == errno.ENOSPC else "Put that right"
+            raise CatalogueError(
+                f"Cannot update {self.root}: {error}. What it holds is safe. {remedy}, and run again."
+            ) from error
 
     def write_json(self, target: Path, value: object) -> None:
         with self.replacing(target) as file:

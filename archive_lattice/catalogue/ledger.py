@@ -42,9 +42,25 @@ class Ledger:
 
 
 def read_ledger(
-    out_folder: OutFolder, columns: Sequence[str], *, in_full: Callable[[Path], bool] = lambda part: False
+    out_folder: OutFolder,
+    columns: Sequence[str],
+    *,
+    in_full: Callable[[Path], bool] = lambda part: False,
+    having: str | None = None,
 ) -> Ledger:
-    """Read `columns` of all parts, changing nothing. Those chosen by `in_full` are checked throughout."""
+    """Read some columns of all parts, changing nothing.
+
+    Parameters
+    ----------
+    out_folder
+        Where the parts are.
+    columns
+        The columns to read besides `path`.
+    in_full
+        Chooses the parts of which every column is read, and so checked against its checksums.
+    having
+        One of `columns`. If it is given, only the rows in which it is not null are kept.
+    """
     schema = pa.schema([SCHEMA.field(name) for name in ("path", *columns)])
     ledger = Ledger(pa.schema([*schema, ("part", pa.int32())]).empty_table())
     ledger.damaged = [DamagedPart(part, "it has been deleted") for part in deleted_parts(out_folder)]
@@ -68,8 +84,10 @@ def read_ledger(
             if (saved := salvage(part)) is None:
                 continue
             rows = conform(saved, schema)
-        except FileNotFoundError:  # a reader without the lock, and a part that has just been emptied
+        except FileNotFoundError:  # A reader that has no lock may miss a part that a run has just emptied.
             continue
+        if having:
+            rows = rows.filter(pc.is_valid(rows[having]))
         tables.append(rows.append_column("part", pa.repeat(pa.scalar(number, pa.int32()), len(rows))))
     ledger.rows = pa.concat_tables(tables).combine_chunks()
     tables.clear()
@@ -80,7 +98,7 @@ def read_ledger(
 
 
 def release_memory() -> None:
-    """Arrow keeps what it has freed. With a million rows, that is as much again as is in use."""
+    """Hand back the memory that Arrow has freed. With a million rows, it is as much again as is in use."""
     pa.default_memory_pool().release_unused()
 
 
@@ -102,7 +120,7 @@ def repair(out_folder: OutFolder, ledger: Ledger) -> list[str]:
         migrate(out_folder)
     writer = Writer(out_folder)
     writer.remove(ledger.duplicates)
-    writer.flush()  # a new catalogue gets its first, empty part
+    writer.flush()  # This gives a new catalogue its first, empty part.
     if ledger.duplicates:
         notes.append(f"{len(ledger.duplicates):,} rows whose path was in the catalogue twice were dropped")
     return notes

@@ -15,11 +15,11 @@ from archive_lattice.catalogue.schema import COLUMNS, SCHEMA, VERSION_KEY, confo
 
 Row = dict[str, Any]
 
-# Small enough that one changed row costs little, large enough that a million rows are 2,000 files.
+# At this size one changed row costs little to rewrite, and a million rows are only 2,000 files.
 ROWS_PER_PART = 500
 
 _PART_NAME = re.compile(r"part-[0-9]{6}\.parquet")
-# The rest is mostly JPEG, on which compression and statistics would only spend time.
+# The other columns are mostly JPEG, on which compression and statistics would only spend time.
 _PLAIN_COLUMNS = [c.name for c in COLUMNS if not pa.types.is_nested(c.type) and c.type != pa.binary()]
 
 
@@ -35,13 +35,13 @@ def part_path(out_folder: OutFolder, number: int) -> Path:
 
 
 def part_number(part: Path) -> int | None:
-    """None for a file that is no part."""
+    """The number in a part's name, or None for a file that is not a part."""
     return int(part.stem.removeprefix("part-")) if _PART_NAME.fullmatch(part.name) else None
 
 
 @contextmanager
 def open_part(part: Path, *, checked: bool = True) -> Iterator[pq.ParquetFile]:
-    """Whatever is read is checked against its checksums, and raises DamagedPart if it is unsound."""
+    """Open a part. Whatever is read is checked against its checksums, and raises DamagedPart if unsound."""
     with part.open("rb") as file:
         try:
             parquet = pq.ParquetFile(file, page_checksum_verification=checked, pre_buffer=False)
@@ -85,7 +85,7 @@ def take_inventory(out_folder: OutFolder) -> None:
 
 
 def deleted_parts(out_folder: OutFolder) -> list[Path]:
-    """Those that something other than `remove_part` has taken away."""
+    """The parts that something other than `remove_part` has taken away."""
     gone = _inventory(out_folder) - {part.name for part in out_folder.parts()}
     return [out_folder.catalogue / name for name in sorted(gone)]
 

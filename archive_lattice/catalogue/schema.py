@@ -27,7 +27,9 @@ FILE_COLUMNS = (
     Column("path", TEXT, "The file, relative to the archive, with `/`. Unique"),
     Column("status", TEXT, "`ok`, `failed` or `missing`"),
     Column("error", TEXT, "Why the file failed, in plain words"),
-    Column("will_retry", FLAG, "Whether the failure may pass, so that the next run tries the file again"),
+    Column("will_retry", FLAG, "Whether the failure may pass, so that a later run tries the file again"),
+    Column("crashes", WHOLE, "How many tries in a row have ended the worker or run out of time"),
+    Column("retry_after", TIME, "After three such tries, when the next is due"),
     Column("missing_since", TIME, "When a run first found the file gone"),
     Column(
         "loss_accepted", FLAG, "For a missing file: false while `prune` spares it, as part of a larger loss"

@@ -25,7 +25,7 @@ class Slot(NamedTuple):
 
 
 class Writer:
-    """Gathers changes until `flush`. `finish` has the last word on every row that is written."""
+    """Gathers changes until `flush`. Every row passes through `finish` just before it is written."""
 
     def __init__(self, out_folder: OutFolder, finish: Callable[[Row], Row] = lambda row: row) -> None:
         self._out_folder = out_folder
@@ -64,7 +64,7 @@ class Writer:
             self.flush()
 
     def flush(self) -> None:
-        # Taken first, so that a flush after an interrupted one cannot add a row again.
+        # The changes are taken first, so that a flush after an interrupted one cannot add a row again.
         added, replaced = self._added, self._replaced
         self._added, self._replaced = [], {}
         changes_by_part: dict[int, dict[str, Row | None]] = defaultdict(dict)
@@ -78,8 +78,11 @@ class Writer:
     def _rewrite(self, number: int, changes: dict[str, Row | None]) -> None:
         part = part_path(self._out_folder, number)
         table = read_part(part)
-        kept = table.filter(pc.invert(pc.is_in(table["path"], pa.array(list(changes)))))
-        table = pa.concat_tables([kept, as_table([row for row in changes.values() if row])])
+        is_changed = pc.is_in(table["path"], pa.array(list(changes)))
+        new = as_table([row for row in changes.values() if row])
+        if new.sort_by("path").equals(table.filter(is_changed).sort_by("path")):
+            return  # A file that fails in the same way every night should not cost a write every night.
+        table = pa.concat_tables([table.filter(pc.invert(is_changed)), new])
         if len(table) or len(self._out_folder.parts()) == 1:
             write_part(self._out_folder, part, table)
         else:

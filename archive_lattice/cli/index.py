@@ -31,12 +31,19 @@ def index(
         bool, typer.Option("--verify", help="Check every file, part and working copy.")
     ] = False,
     allow_missing: Annotated[
-        bool, typer.Option("--allow-missing", help="Go on even if most of the archive has gone.")
+        bool, typer.Option("--allow-missing", help="Accept the loss of all files that have gone.")
+    ] = False,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Accept the loss or change reported for a file or folder."),
+    ] = None,
+    rebuild_corrections: Annotated[
+        bool, typer.Option("--rebuild-corrections", help="Recover lost corrections from the rows.")
     ] = False,
     json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Analyse the archive's new and changed images, and update the catalogue in OUT."""
-    # SIGINT too, since a script that starts a job in the background leaves it deaf to that.
+    # SIGINT needs a handler too, because a job that a script starts in the background ignores it.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
 
@@ -60,6 +67,8 @@ def index(
             retry_failed=retry_failed,
             verify=verify,
             allow_missing=allow_missing,
+            accept=accept or (),
+            rebuild_corrections=rebuild_corrections,
             on_progress=show_progress,
         )
     if json:

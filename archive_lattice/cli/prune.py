@@ -22,3 +22,5 @@ def prune(
     typer.echo(f"{'Would remove' if dry_run else 'Removed'} {counted(pruned.rows, 'row')} and {copies}.")
     if pruned.still_missing:
         typer.echo(f"Kept {counted(pruned.still_missing, 'row')} missing for less than {older_than:g} days.")
+    if pruned.spared:
+        typer.echo(f"Kept {counted(pruned.spared, 'row')} of a loss that nobody has accepted. See `status`.")

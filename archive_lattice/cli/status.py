@@ -28,15 +28,20 @@ def status(
 def _lines(found: "Status") -> Iterator[str]:
     import msgspec
 
-    from archive_lattice.cli.summary import counted, run_lines, section, vanished_lines
+    from archive_lattice.cli.summary import counted, loss_lines, run_lines, section
 
     if found.archive:
         yield f"Archive: {found.archive}"
     if found.last_run:
         yield f"Last run, started {found.last_run.started.astimezone():%Y-%m-%d %H:%M %Z}:"
-        # Its failures and lost folders are among the whole catalogue's, below.
-        brief = msgspec.structs.replace(found.last_run, failures=[], vanished_folders={})
+        # Its losses, and the failures that ask for no decision, are among the whole catalogue's below.
+        decayed = [failure for failure in found.last_run.failures if failure.has_decayed]
+        brief = msgspec.structs.replace(
+            found.last_run, failures=decayed, vanished_folders={}, unaccepted_losses={}
+        )
         yield from (f"  {line}" for line in run_lines(brief))
+        if found.last_done and found.last_run.outcome != "done":
+            yield f"Last run that finished: {found.last_done.astimezone():%Y-%m-%d %H:%M %Z}"
     statuses = ", ".join(f"{count:,} {name}" for name, count in found.by_status.items())
     yield f"Catalogue: {counted(found.rows, 'row')} ({statuses})"
     yield from (f"  {kind:<10} {count:>9,}" for kind, count in found.by_kind.items())
@@ -44,5 +49,5 @@ def _lines(found: "Status") -> Iterator[str]:
     yield from section("Failures by cause", causes, len(causes))
     if found.damaged_masters:
         yield f"Sound when an earlier run read them: {found.damaged_masters:,} of these"
-    yield from vanished_lines(found.vanished_folders)
+    yield from loss_lines(found.unaccepted_losses, found.vanished_folders)
     yield from section("Damaged or deleted parts, which the next run rebuilds", found.damaged_parts)

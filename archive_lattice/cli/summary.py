@@ -6,10 +6,15 @@ import msgspec
 import typer
 
 from archive_lattice.archive.paths import printable
-from archive_lattice.pipeline.report import MetadataReport, RunReport
+from archive_lattice.pipeline.report import Failure, MetadataReport, RunReport
 
 MOST_SHOWN = 10
 
+_FAILURE_TITLES = (
+    "Changed with no sign of an edit (restore each from a backup, or run `index --accept PATH`)",
+    "Sound before, but not now (each keeps its last good row)",
+    "Failed",
+)
 _UNFINISHED = {
     "running": "Still running.",
     "interrupted": "Interrupted. The next run will finish the job.",
@@ -28,11 +33,12 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def run_lines(report: RunReport) -> Iterator[str]:
     yield _headline(report)
-    failures = [f"{failure.path}: {failure.error}" for failure in report.failures if not failure.was_sound]
-    damaged = [f"{failure.path}: {failure.error}" for failure in report.failures if failure.was_sound]
-    yield from section("Sound before, but not now (each keeps its last good row)", damaged)
-    yield from section("Failed", failures)
-    yield from vanished_lines(report.vanished_folders)
+    for title in _FAILURE_TITLES:
+        failures = [failure for failure in report.failures if _title_of(failure) == title]
+        yield from section(title, [f"{failure.path}: {failure.error}" for failure in failures])
+    yield from loss_lines(report.unaccepted_losses, report.vanished_folders)
+    links = [f"{path} -> {target}" for path, target in report.broken_links.items()]
+    yield from section("Links that lead nowhere (mend each, or run `index --accept PATH`)", links)
     unreadable = [f"{path}: {cause}" for path, cause in report.unreadable.items()]
     yield from section("Could not be listed (the rows within are kept)", unreadable)
     yield from section("To be rebuilt" if report.dry_run else "Rebuilt", report.repairs)
@@ -45,8 +51,17 @@ def run_lines(report: RunReport) -> Iterator[str]:
         yield from _metadata_lines(report.metadata)
 
 
-def vanished_lines(folders: dict[str, int]) -> Iterator[str]:
-    return section("Whole folders gone", [f"{name}/ ({counted(n, 'file')})" for name, n in folders.items()])
+def loss_lines(unaccepted: dict[str, int], vanished: dict[str, int]) -> Iterator[str]:
+    """The losses that await a person, and then the other folders that have gone."""
+    lost = [f"{name}{'/' * (name in vanished)} ({counted(n, 'file')})" for name, n in unaccepted.items()]
+    yield from section("Lost, and spared by `prune` (bring each back, or run `index --accept PATH`)", lost)
+    gone = [f"{name}/ ({counted(n, 'file')})" for name, n in vanished.items() if name not in unaccepted]
+    yield from section("Whole folders gone", gone)
+
+
+def _title_of(failure: Failure) -> str:
+    decayed, damaged, failed = _FAILURE_TITLES
+    return decayed if failure.has_decayed else damaged if failure.was_sound else failed
 
 
 def section(title: str, lines: list[str], total: int | None = None) -> Iterator[str]:

@@ -128,7 +128,7 @@ def _row(outcome: Outcome, settings: Settings) -> Row:
         return sound_row(outcome, outcome.columns, analysis_fingerprint(settings))
     if outcome.result == "deferred":  # `index` leaves such a file for its next run, but here there is none.
         cause = "is not there for the worker, or changed after it was listed"
-        outcome = replace(outcome, error=cause, fault="io", will_retry=True)
+        outcome = replace(outcome, error=cause, fault="io")
     return failed_row(outcome, failure_fingerprint(settings))
 
 

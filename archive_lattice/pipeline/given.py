@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from archive_lattice.archive.listing import RemoteEntry
 from archive_lattice.archive.location import Archive, ArchiveError
+from archive_lattice.archive.passwords import without_secrets
 from archive_lattice.archive.paths import escape_path
+from archive_lattice.archive.state import local_state, remote_state
 from archive_lattice.pipeline.plan.scan import scan
 from archive_lattice.pipeline.worker.messages import Item
 from archive_lattice.settings import FileSettings
@@ -32,7 +33,11 @@ def sources_of(paths: Paths, settings: FileSettings) -> Iterator[Source]:
     """The files in order. One that is not there is kept, so that it gets a row which says so."""
     if isinstance(paths, str | os.PathLike):
         archive = Archive.at(paths)
-        is_file = archive.folder.is_file() if archive.folder else archive.remote[0].isfile(archive.remote[1])
+        is_file = (
+            archive.folder.is_file()
+            if archive.folder
+            else archive.remote[0].isfile(archive.remote[1].rstrip("/"))
+        )
         if not is_file:
             yield _whole(archive, settings)
             return
@@ -41,7 +46,7 @@ def sources_of(paths: Paths, settings: FileSettings) -> Iterator[Source]:
     for folder, files in groupby(typed, key=lambda path: path[: path.rfind("/") + 1]):
         archive = Archive.at(folder or ".")
         items = [_item(archive, escape_path(file.removeprefix(folder))) for file in files]
-        yield Source(archive.location, escape_path(folder), items)
+        yield Source(archive.address, escape_path(without_secrets(folder)), items)
 
 
 def _whole(archive: Archive, settings: FileSettings) -> Source:
@@ -50,17 +55,17 @@ def _whole(archive: Archive, settings: FileSettings) -> Source:
         raise ArchiveError(f"Cannot look at {path} in {archive.location}: {cause}.")
     files = found.files
     columns = files["path"], files["size_bytes"], files["modified"].cast(pa.int64())
-    return Source(archive.location, "", list(map(Item, *(column.to_pylist() for column in columns))))
+    return Source(archive.address, "", list(map(Item, *(column.to_pylist() for column in columns))))
 
 
 def _item(archive: Archive, name: str) -> Item:
     native = archive.native_path(name)
     try:
-        stat = (
-            Path(native).stat()
+        state = (
+            local_state(Path(native).stat())
             if archive.folder
-            else RemoteEntry(name, archive.remote[0].info(native)).stat()
+            else remote_state(archive.remote[0].info(native))
         )
     except OSError:
         return Item(name, size_bytes=0)
-    return Item(name, stat.st_size, stat.st_mtime_ns // 1000)
+    return Item(name, state.size_bytes, state.modified)

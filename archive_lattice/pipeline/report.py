@@ -1,17 +1,15 @@
 """What a run did, as it is returned, printed and kept in OUT/runs."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Literal
 
 import msgspec
 
-from archive_lattice.archive.paths import escape_path, printable
-from archive_lattice.catalogue.folder import FORMAT_VERSION, OutFolder
+from archive_lattice.archive.paths import escape_path
+from archive_lattice.catalogue.folder import FORMAT_VERSION
 
-# The report's lists stop here, whatever the size of the archive. Its counts, and the log, are complete.
+# The report's lists stop here, whatever the size of the archive. Its counts are complete.
 MOST_LISTED = 1000
 
 log = logging.getLogger("archive_lattice")
@@ -23,6 +21,8 @@ class Failure(msgspec.Struct):
     error: str
     was_sound: bool
     """The file was read before, and its row keeps that hash, lattice and thumbnail."""
+    has_decayed: bool = False
+    """Its size and time gave no sign of the change. Every run reports it until it is restored or accepted."""
 
 
 class MetadataReport(msgspec.Struct, kw_only=True):
@@ -61,7 +61,7 @@ class RunReport(msgspec.Struct, kw_only=True):
     copied: int = 0
     failed: int = 0
     deferred: int = 0
-    """Files that changed while they were read, and are left for the next run."""
+    """Files that changed or went out of reach while they were read, and are left for the next run."""
     missing: int = 0
     """Files that this run was the first to find gone."""
     from_store: int = 0
@@ -73,6 +73,10 @@ class RunReport(msgspec.Struct, kw_only=True):
     vanished_folders: dict[str, int] = {}
     unreadable: dict[str, str] = {}
     """What could not be listed, and why. The rows within are left as they were."""
+    broken_links: dict[str, str] = {}
+    """Links that lead nowhere, with their targets. Every run reports them, until they are accepted."""
+    unaccepted_losses: dict[str, int] = {}
+    """Places that have lost all or most of their files, and how many. `prune` spares those rows."""
     repairs: list[str] = []
     warnings: list[str] = []
     lost_corrections: list[str] = []
@@ -85,7 +89,8 @@ class RunReport(msgspec.Struct, kw_only=True):
     def exit_code(self) -> int:
         """3 if the night needs a person, and otherwise 0."""
         doubtful_images = self.metadata and self.metadata.doubtful_images
-        return 3 if self.failed or self.unreadable or doubtful_images else 0
+        troubles = self.failed, self.unreadable, self.broken_links, self.unaccepted_losses, doubtful_images
+        return 3 if any(troubles) else 0
 
     def add_failure(self, failure: Failure) -> None:
         log.error("Failed: %s: %s", failure.path, failure.error)
@@ -106,53 +111,5 @@ def _add(listed: list, item: object) -> None:
         listed.append(item)
 
 
-class _RunLog(logging.FileHandler):
-    def format(self, record: logging.LogRecord) -> str:
-        """Later lines are indented, so that no file's name can pass for an entry."""
-        return "\n  ".join(map(printable, super().format(record).split("\n")))
-
-    def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk is reported once, by the run, and not with every line."""
-
-    def close(self) -> None:
-        with suppress(OSError):
-            super().close()
-
-
-@contextmanager
-def recorded(out_folder: OutFolder, report: RunReport) -> Iterator[None]:
-    """Keep a log while the block runs, and the report however it ends. A kill leaves it "running"."""
-    name = f"{report.started:%Y%m%dT%H%M%S.%fZ}"
-    out_folder.write_json(out_folder.runs / f"{name}.json", report)
-    with closing(
-        _RunLog(out_folder.runs / f"{name}.log", encoding="utf-8", errors="backslashreplace")
-    ) as handler:
-        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-        log.addHandler(handler)
-        log.setLevel(logging.INFO)
-        try:
-            yield
-        except KeyboardInterrupt:
-            report.outcome = "interrupted"
-            raise
-        except BaseException as error:
-            report.outcome, report.error = "stopped", escape_path(str(error) or type(error).__name__)
-            log.exception("The run stopped")
-            raise
-        finally:
-            report.seconds = seconds_since(report.started)
-            log.info("Run %s after %.1f s", report.outcome, report.seconds)
-            log.removeHandler(handler)
-            with suppress(OSError):  # on a full disk, the error that stopped the run is the one to show
-                out_folder.write_json(out_folder.runs / f"{name}.json", report)
-
-
 def seconds_since(moment: datetime) -> float:
     return round((datetime.now(UTC) - moment).total_seconds(), 3)
-
-
-def last_report(out_folder: OutFolder) -> RunReport | None:
-    for file in sorted(out_folder.runs.glob("*.json"), reverse=True):
-        with suppress(msgspec.DecodeError):
-            return msgspec.json.decode(file.read_bytes(), type=RunReport)
-    return None

@@ -1,35 +1,65 @@
 """A worker's outcome as a row of the catalogue, for both `index` and `analyse_all`."""
 
+from datetime import UTC, datetime, timedelta
+
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.pipeline.worker.messages import Item, Outcome
 
 BLANK_ROW: Row = dict.fromkeys(SCHEMA.names) | {"corrected": False}
 
+# A file that ends its worker on this many nights running is probably the cause. From then on it is tried
+# only now and then, since each try may cost the whole timeout.
+CRASHES_BEFORE_REST = 3
+REST = timedelta(days=7)
+
+_NO_FAILURE: Row = {"status": "ok", "error": None, "will_retry": False, "crashes": None, "retry_after": None}
+
 
 def sound_row(outcome: Outcome, columns: Row, fingerprint: str) -> Row:
     """The row of a file whose image `columns` describe."""
     identity = {"sha256": outcome.sha256, "fingerprint": fingerprint}
-    state = {"status": "ok", "error": None, "will_retry": False}
-    return BLANK_ROW | columns | identity | file_columns(outcome.item) | state
+    return BLANK_ROW | columns | identity | _file_columns(outcome.item) | _NO_FAILURE
 
 
-def failed_row(outcome: Outcome, fingerprint: str) -> Row:
-    """The row of a file that has never been read."""
-    identity = {"sha256": outcome.sha256, "fingerprint": fingerprint}
-    return BLANK_ROW | identity | file_columns(outcome.item) | failure_columns(outcome)
+def failed_row(outcome: Outcome, fingerprint: str, earlier: Row | None = None) -> Row:
+    """The row of a file that failed. If its `earlier` row describes an image, all of that is kept.
+
+    `fingerprint` identifies the limits under which the file failed.
+    """
+    item, failure = outcome.item, _failure_columns(outcome, earlier or BLANK_ROW)
+    if not earlier or earlier["width"] is None:
+        return (
+            BLANK_ROW | {"sha256": outcome.sha256, "fingerprint": fingerprint} | _file_columns(item) | failure
+        )
+    if outcome.fault not in ("content", "decay"):
+        # Nothing has been learnt about the file, so the row keeps the size and time that go with its hash.
+        return earlier | _presence_columns(item) | failure
+    row = earlier | _file_columns(item) | failure
+    if outcome.sha256 in (None, earlier["sha256"]):  # The file is as it was, and a limit or decoder is not.
+        return row | {"fingerprint": fingerprint}
+    # Damage that left the size and time alone would be mended, from a backup, just as invisibly.
+    return row | {"damaged_sha256": outcome.sha256, "will_retry": outcome.fault == "decay"}
 
 
-def failure_columns(outcome: Outcome) -> Row:
-    return {"status": "failed", "error": outcome.error, "will_retry": outcome.will_retry}
-
-
-def file_columns(item: Item) -> Row:
+def _failure_columns(outcome: Outcome, earlier: Row) -> Row:
+    crashes = (earlier["crashes"] or 0) + 1 if outcome.fault in ("killed", "timeout") else None
     return {
-        "path": item.path,
+        "status": "failed",
+        "error": outcome.error,
+        "will_retry": outcome.fault != "content",
+        "crashes": crashes,
+        "retry_after": datetime.now(UTC) + REST if crashes and crashes >= CRASHES_BEFORE_REST else None,
+    }
+
+
+def _file_columns(item: Item) -> Row:
+    return _presence_columns(item) | {
         "size_bytes": item.size_bytes,
         "modified": item.modified,
-        "missing_since": None,
-        "loss_accepted": None,
         "damaged_sha256": None,
     }
+
+
+def _presence_columns(item: Item) -> Row:
+    return {"path": item.path, "missing_since": None, "loss_accepted": None}

@@ -1,28 +1,42 @@
 """One run of `index`, from the scan to the report."""
 
 import logging
-from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Literal
 
+import msgspec
 import numpy as np
 
 from archive_lattice.archive.location import Archive
+from archive_lattice.archive.passwords import without_secrets
 from archive_lattice.catalogue.damage import mend
-from archive_lattice.catalogue.folder import CatalogueError, OutFolder, SavedConfig
+from archive_lattice.catalogue.folder import OutFolder, SavedConfig
 from archive_lattice.catalogue.ledger import due_for_checking, read_ledger, repair
 from archive_lattice.catalogue.lock import locked
 from archive_lattice.catalogue.migration import recover
 from archive_lattice.catalogue.parts import DamagedPart, Row, take_inventory
+from archive_lattice.catalogue.reserve import keep_reserve
 from archive_lattice.catalogue.writer import Writer
 from archive_lattice.curation.corrections import Corrections
-from archive_lattice.pipeline import records
+from archive_lattice.pipeline import forgotten, records
+from archive_lattice.pipeline.fingerprint import failure_fingerprint
 from archive_lattice.pipeline.folding import Folding
-from archive_lattice.pipeline.plan.changes import LEDGER_COLUMNS, Plan, make_plan, refuse_mass_loss
-from archive_lattice.pipeline.plan.scan import scan
-from archive_lattice.pipeline.plan.vanished import vanished_folders
-from archive_lattice.pipeline.report import RunReport, recorded, seconds_since
-from archive_lattice.pipeline.request import Options, Place, checked_out_folder, completed, refuse_overlap
+from archive_lattice.pipeline.history import erase_secrets, recorded
+from archive_lattice.pipeline.missing import Missing
+from archive_lattice.pipeline.outages import Outages
+from archive_lattice.pipeline.plan.changes import LEDGER_COLUMNS, Plan, make_plan
+from archive_lattice.pipeline.plan.scan import Scan, scan
+from archive_lattice.pipeline.processing import process
+from archive_lattice.pipeline.recorder import Recorder
+from archive_lattice.pipeline.report import MOST_LISTED, RunReport, seconds_since
+from archive_lattice.pipeline.request import (
+    Options,
+    Place,
+    catalogued_paths,
+    checked_out_folder,
+    completed,
+    refuse_overlap,
+)
 from archive_lattice.records.scale import Scales
 from archive_lattice.settings import Settings
 from archive_lattice.timing import timed
@@ -45,44 +59,79 @@ def index(
     retry_failed: bool = False,
     verify: bool = False,
     allow_missing: bool = False,
+    accept: Place | Iterable[Place] = (),
+    rebuild_corrections: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> RunReport:
-    """Bring the catalogue in `out` up to date with `archive`, a folder or an fsspec URL.
+    """Bring the catalogue in `out` up to date with an archive.
 
-    `archive`, `settings` and `metadata` (a CSV file) default to what `out` remembers; `metadata=False`
-    forgets the file. `client` is a Dask client or a scheduler's address. Without one, `workers` processes
-    are started, if there is anything to read.
+    Parameters
+    ----------
+    archive
+        A folder or an fsspec URL. This, `settings` and `metadata` default to what `out` remembers.
+    out
+        The folder of the catalogue.
+    settings
+        The settings to use from now on.
+    client
+        A Dask client or a scheduler's address. Without one, a cluster is started if there is work for it.
+    workers
+        How many processes that cluster has.
+    metadata
+        The file of the archive's own records, or False to forget it.
+    dry_run
+        Only report what would be done.
+    retry_failed
+        Read the failed files again, changed or not.
+    verify
+        Check every file, part and working copy against its hash.
+    allow_missing
+        Accept the loss of all files that have gone, however many, and every broken link.
+    accept
+        Files or folders of the archive, whose reported loss, decay or broken link is accepted.
+    rebuild_corrections
+        Recover from the rows any of the curators' decisions that `out` no longer has on record.
+    on_progress
+        Called with the number of files done and their total.
 
-    `retry_failed` reads failed files again, and `verify` checks every file, part and working copy against
-    its hash. `allow_missing` accepts that most of the archive has gone. `on_progress` is called with the
-    number of files done and their total.
+    Returns
+    -------
+    RunReport
+        A file that fails is a row and an entry in this. Its `exit_code` is 3 if the run needs a person.
 
-    A file that fails is a row and an entry in the report. What stops the run raises ArchiveLatticeError.
+    Raises
+    ------
+    ArchiveLatticeError
+        If the run cannot be done. What it had finished is kept.
     """
+    out_folder = checked_out_folder(out)
+    config = completed(out_folder, archive, settings, metadata)
+    source = Archive(config.archive)
     options = Options(
         client=client,
         workers=workers,
-        retry_failed=retry_failed,
+        retry_failed=retry_failed or _has_new_limits(out_folder, config.settings),
         verify=verify,
         allow_missing=allow_missing,
+        accept=catalogued_paths(accept, source),
+        rebuild_corrections=rebuild_corrections,
         on_progress=on_progress,
     )
-    out_folder = checked_out_folder(out)
-    config = completed(out_folder, archive, settings, metadata)
-    refuse_overlap(Archive(config.archive), out_folder)
-    report = RunReport(archive=config.archive, dry_run=dry_run)
+    refuse_overlap(source, out_folder)
+    report = RunReport(archive=source.location, dry_run=dry_run)
     run = _Run(out_folder, config, options, report)
     if dry_run:
         run.rehearse()
         return report
-    try:
-        with locked(out_folder), recorded(out_folder, report):
-            run.perform()
-    except OSError as error:
-        raise CatalogueError(
-            f"Cannot update {out_folder.root}: {error}. What it holds is safe. Put that right, and run again."
-        ) from error
+    with out_folder.explaining_errors(), locked(out_folder), recorded(out_folder, report, source.address):
+        run.perform()
     return report
+
+
+def _has_new_limits(out_folder: OutFolder, settings: Settings) -> bool:
+    """Whether a limit has changed that may have been the cause of a failure."""
+    saved = out_folder.recall()
+    return saved is not None and failure_fingerprint(saved.settings) != failure_fingerprint(settings)
 
 
 class _Run:
@@ -90,7 +139,7 @@ class _Run:
         self, out_folder: OutFolder, config: SavedConfig, options: Options, report: RunReport
     ) -> None:
         self.out_folder, self.config, self.options, self.report = out_folder, config, options, report
-        self.settings = config.settings
+        self.archive, self.settings = Archive(config.archive), config.settings
 
     def rehearse(self) -> None:
         report, plan = self.report, self._plan()
@@ -98,70 +147,112 @@ class _Run:
         report.moved = int(plan.seems_moved.sum())
         report.analysed = max(0, len(plan.work) - report.moved)
         report.unchanged = len(plan.files) - len(plan.work)
-        self._note_missing(plan, plan.is_gone)
+        self._missing(plan).note(plan.seems_moved)
         for damage in plan.ledger.damaged:
             report.add_repair(f"catalogue/{damage.part.name} is damaged ({damage.cause})")
         report.outcome, report.seconds = "done", seconds_since(report.started)
 
     def perform(self) -> None:
-        report = self.report
-        log.info("Indexing %s into %s", self.config.archive, self.out_folder.root)
-        recover(self.out_folder)
-        while report.outcome != "done":
+        out_folder, report = self.out_folder, self.report
+        log.info("Indexing %s into %s", report.archive, out_folder.root)
+        recover(out_folder)
+        self._keep_no_secrets()
+        outages = Outages(self.archive, out_folder.root)
+        while True:
             try:
-                self._update(self._plan())
-                report.outcome = "done"
-            except DamagedPart as damage:  # found only on being rewritten; the next plan takes in its files
-                report.add_repair(mend(self.out_folder, damage))
-        take_inventory(self.out_folder)
-        self.out_folder.checked.touch()
+                if self.options.rebuild_corrections:
+                    forgotten.rebuild_corrections(out_folder, report)
+                self._update(self._plan(), outages)
+                break
+            except (
+                DamagedPart
+            ) as damage:  # Rewriting a part has shown its damage. The next plan allows for it.
+                report.add_repair(mend(out_folder, damage))
+        take_inventory(out_folder)
+        keep_reserve(out_folder)
+        out_folder.checked.touch()
         counts = ("analysed", "unchanged", "moved", "copied", "failed", "deferred", "missing")
         log.info(", ".join(f"{getattr(report, count)} {count}" for count in counts))
+        outages.raise_if_any()
+        report.outcome = "done"
+
+    def _keep_no_secrets(self) -> None:
+        saved = self.out_folder.recall()
+        if saved and without_secrets(saved.archive) != saved.archive:
+            erase_secrets(self.out_folder, saved.archive)
+            self.out_folder.remember(saved)
+        if self.archive.address != self.archive.location:
+            self.report.add_warning(
+                "OUT does not keep the password or signature in the archive's URL. For later commands, "
+                "give the whole URL again, or put the password in the environment, as in FSSPEC_FTP_PASSWORD"
+            )
 
     def _plan(self) -> Plan:
-        """Changes nothing, and raises if the archive looks unmounted."""
+        """Changes nothing in OUT, and raises if the archive looks unmounted or the corrections are lost."""
         out_folder, options, report = self.out_folder, self.options, self.report
         with timed("scan", report.cpu_seconds):
-            found = scan(Archive(self.config.archive), out_folder, self.settings.files)
-        report.unsupported, report.unreadable = found.unsupported, found.unreadable
-        for path, cause in found.unreadable.items():
-            log.error("Could not look at %s: %s", path, cause)
+            found = scan(self.archive, out_folder, self.settings.files)
+        self._note_scan(found)
         with timed("plan", report.cpu_seconds):
             in_full = (lambda part: True) if options.verify else due_for_checking(out_folder)
             ledger = read_ledger(out_folder, LEDGER_COLUMNS, in_full=in_full)
+            if not options.rebuild_corrections:
+                forgotten.refuse_forgotten(out_folder, ledger.rows["review"])
             plan = make_plan(
-                found, ledger, self.settings, retry_failed=options.retry_failed, verify=options.verify
+                found,
+                ledger,
+                out_folder,
+                self.settings,
+                retry_failed=options.retry_failed,
+                verify=options.verify,
+                accept=options.accept,
             )
-        if not options.allow_missing:
-            refuse_mass_loss(plan, self.config.archive, self.settings.run.max_missing_share)
+        missing = self._missing(plan)
+        missing.refuse_unknown_places(found.broken_links)
+        missing.refuse_mass_loss()
         if not len(plan.files):
-            report.add_warning(f"There are no images in {self.config.archive}")
-        log.info("%d images, of which %d are to be read", len(plan.files), len(plan.work))
+            report.add_warning(f"There are no images in {report.archive}")
+        log.info("%d images, of which %d are to be read", len(plan.files), len(plan.to_read))
         return plan
 
-    def _update(self, plan: Plan) -> None:
-        report = self.report
+    def _note_scan(self, found: Scan) -> None:
+        report, links = self.report, found.broken_links
+        report.unsupported, report.unreadable = found.unsupported, found.unreadable
+        for path, cause in found.unreadable.items():
+            log.error("Could not look at %s: %s", path, cause)
+        accepted = self.options.accepted_among(links) | (links.keys() & self.config.accepted_links)
+        self.config = msgspec.structs.replace(self.config, accepted_links=tuple(sorted(accepted)))
+        reported = sorted(links.keys() - accepted)
+        report.broken_links = {path: links[path] for path in reported[:MOST_LISTED]}
+        for path in reported:
+            log.error("The link %s leads nowhere: %s", path, links[path])
+
+    def _missing(self, plan: Plan) -> Missing:
+        return Missing(plan, self.settings, self.options, self.report)
+
+    def _update(self, plan: Plan, outages: Outages) -> None:
+        out_folder, report = self.out_folder, self.report
         scales = self._prepare(plan)
-        corrections = Corrections(self.out_folder.root)
-        writer = Writer(self.out_folder, finish=lambda row: scales.measure(corrections.fold(row)))
+        corrections = Corrections(out_folder.root)
+        writer = Writer(out_folder, finish=lambda row: scales.measure(corrections.fold(row)))
 
-        has_moved = np.zeros(len(plan.ledger.rows), bool)
+        has_moved, unread = np.zeros(len(plan.ledger.rows), bool), []
         if len(plan.work):
-            from archive_lattice.pipeline.processing import process  # a quiet night never imports Dask
-
-            has_moved = process(plan, writer, self.out_folder, self.config, self.options, report)
+            recorder = Recorder(plan, writer, outages, out_folder, self.settings, report)
+            process(plan, recorder, out_folder, self.config, self.options, report)
+            writer.remove(plan.ledger.slots(recorder.superseded))
+            has_moved, unread = recorder.contents.is_claimed, recorder.unread
         counted = report.analysed + report.moved + report.copied + report.failed + report.deferred
         report.unchanged = max(0, len(plan.files) - counted)
 
         with timed("write", report.cpu_seconds):
-            is_gone = plan.is_absent & plan.was_present & ~has_moved
-            missing = {"status": "missing", "missing_since": datetime.now(UTC)}
-            writer.amend(plan.ledger.slots(np.flatnonzero(is_gone)), missing)
-            self._note_missing(plan, is_gone)
+            out_folder.journal.unlink(missing_ok=True)
+            plan.store_changed_stamps(out_folder, unread)
+            is_gone = self._missing(plan).record(has_moved, writer)
             is_rescaled = records.wrongly_scaled(scales, plan.ledger.rows) & ~has_moved & ~is_gone
             writer.amend(plan.ledger.slots(np.flatnonzero(is_rescaled)), {})
             if corrections:
-                Folding(corrections, self.out_folder, writer, report).run(self._redraw)
+                Folding(corrections, out_folder, writer, report).run(self._redraw)
 
     def _prepare(self, plan: Plan) -> Scales:
         """Bring all of OUT but its rows up to date. A bad metadata file stops the run before any change."""
@@ -169,19 +260,14 @@ class _Run:
         for note in repair(self.out_folder, plan.ledger):
             self.report.add_repair(note)
         self.out_folder.remember(self.config)
+        keep_reserve(self.out_folder)
+        plan.store_new_stamps(self.out_folder)
         records.store_join(self.out_folder, join)
         scales = Scales(self.settings.scale, join.scales if join else {})
         records.warn_of_unused_folders(scales, plan.files["path"], self.report)
         return scales
 
-    def _note_missing(self, plan: Plan, is_gone: np.ndarray) -> None:
-        gone = plan.ledger.rows["path"].filter(is_gone)
-        self.report.missing += len(gone)
-        self.report.vanished_folders |= vanished_folders(gone, plan.files["path"])
-        for path in gone:
-            log.warning("Missing: %s", path.as_py())
-
     def _redraw(self, rows: list[Row]) -> Iterator[Row]:
-        from archive_lattice.pipeline.redrawing import redraw  # a quiet night never imports Dask
+        from archive_lattice.pipeline.redrawing import redraw  # A quiet night never imports Dask.
 
         return redraw(rows, self.out_folder, self.config, self.options, self.report)

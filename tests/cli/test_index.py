@@ -40,7 +40,9 @@ def test_a_night_with_trouble(shelf, cli):
     assert json.loads(report.read_text()) == status["last_run"]
     assert "Missing: silk/c.png" in report.with_suffix(".log").read_text()
 
-    assert "Kept 1 row" in cli("prune", shelf.out).stdout
+    assert "nobody has accepted" in cli("prune", shelf.out, "--older-than", "0").stdout
+    assert cli("index", shelf.out, "--accept", "silk/").returncode == 0
+    assert "Kept 1 row missing" in cli("prune", shelf.out).stdout
     assert "Removed 1 row" in cli("prune", shelf.out, "--older-than", "0").stdout
 
 

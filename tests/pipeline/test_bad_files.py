@@ -42,32 +42,13 @@ def test_a_damaged_master_keeps_its_last_good_row(shelf, damage):
     good = shelf.rows()["a.png"]
     shelf.put("a.png", damage)
     assert [(failure.path, failure.was_sound) for failure in shelf.index().failures] == [("a.png", True)]
-    changed = ("status", "error", "size_bytes", "modified")
+    changed = ("status", "error", "size_bytes", "modified", "damaged_sha256")
     assert shelf.rows()["a.png"]["status"] == "failed"
     assert without(shelf.rows()["a.png"], *changed) == without(good, *changed)
     assert counts(shelf.index()) == {"unchanged": 2}
     shelf.put("a.png", 0)
     assert shelf.index().analysed == 0
     assert without(shelf.rows()["a.png"], "modified") == without(good, "modified")
-
-
-def test_verify_finds_decay_that_left_size_and_time_alone(shelf):
-    def overwrite(file, content):
-        stat = file.stat()
-        file.write_bytes(content)
-        os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-
-    ruined, altered = shelf.put("a.png", 0), shelf.put("b.bmp", image_bytes(1, "BMP"))
-    shelf.index()
-    overwrite(ruined, bytes(len(image_bytes(0))))
-    overwrite(altered, image_bytes(2, "BMP"))
-    assert counts(shelf.index()) == {"unchanged": 2}
-    report = shelf.index(verify=True)
-    assert counts(report) == {"failed": 1, "analysed": 1}
-    assert any("b.bmp has changed" in warning for warning in report.warnings)
-    overwrite(ruined, image_bytes(0))
-    shelf.index()
-    assert shelf.rows()["a.png"]["status"] == "ok"
 
 
 def test_raising_the_pixel_limit_retries_what_it_refused(shelf):

@@ -106,7 +106,7 @@ def test_a_vanished_folder_is_called_out_until_it_is_pruned(indexed):
     indexed.index()
     shutil.rmtree(indexed.archive / "silk")
     assert indexed.index().vanished_folders == {"silk": 2}
-    indexed.index()
+    indexed.index(accept="silk")
     assert read_status(indexed.out).vanished_folders == {"silk": 2}
     prune(indexed.out, older_than_days=0)
     assert read_status(indexed.out).vanished_folders == {}

@@ -1,4 +1,4 @@
-"""Judging the files that are gone: moved, out of sight, or lost with their whole folder."""
+"""Reckoning with the folders of many paths at once, to tell which of them have vanished."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,61 +7,38 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from archive_lattice.catalogue.ledger import release_memory
-
-
-def seem_moved(gone: pa.Table, new: pa.Table) -> np.ndarray:
-    """Which files `gone` have a `new` one of the same size and, if others share that size, time or name."""
-    matched = np.zeros(len(gone), bool)
-    if len(gone) and len(new):
-        matched = np.isin(gone["size_bytes"].to_numpy(), np.intersect1d(_lone_sizes(gone), _lone_sizes(new)))
-        for likeness in (_size_and_time, _size_and_name):
-            matched |= _paired(likeness(gone), likeness(new))
-            release_memory()
-    return matched
-
-
-def _lone_sizes(files: pa.Table) -> np.ndarray:
-    sizes, counts = np.unique(files["size_bytes"].to_numpy(), return_counts=True)
-    return sizes[counts == 1]
-
-
-def _paired(was: pa.ChunkedArray, now: pa.ChunkedArray) -> np.ndarray:
-    """Which values of `was` have an equal in `now`, none of which serves twice."""
-    group = pc.index_in(was, was).to_numpy()
-    supply = np.bincount(pc.index_in(now, was).drop_null().to_numpy(), minlength=len(was))
-    order = np.argsort(group, kind="stable")
-    place_in_group = np.empty(len(was), int)
-    place_in_group[order] = np.arange(len(was)) - np.searchsorted(group[order], group[order])
-    return place_in_group < supply[group]
-
-
-def _size_and_time(files: pa.Table) -> pa.ChunkedArray:
-    return _with_size(files, files["modified"].cast(pa.int64()).cast(pa.string()))
-
-
-def _size_and_name(files: pa.Table) -> pa.ChunkedArray:
-    return _with_size(files, pc.replace_substring_regex(files["path"], "(?s)^.*/", ""))
-
-
-def _with_size(files: pa.Table, texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.binary_join_element_wise(files["size_bytes"].cast(pa.string()), texts, "/")
+TOP = ""
+"""The archive's own folder, within which every path lies."""
 
 
 def vanished_folders(gone: pa.ChunkedArray, present: pa.ChunkedArray) -> dict[str, int]:
     """The outermost folders that held some of the paths `gone` and hold none `present`, and how many each."""
     if not len(gone):
         return {}
-    inhabited = {outer for folder in pc.unique(folders_of(present)).to_pylist() for outer in lineage(folder)}
+    inhabited = tally(present)
     counts: Counter[str] = Counter()
-    for entry in pc.value_counts(folders_of(gone)).to_pylist():
-        if outermost := next((outer for outer in lineage(entry["values"]) if outer not in inhabited), None):
-            counts[outermost] += entry["counts"]
+    for folder, count in count_by_folder(gone).items():
+        if outermost := next((outer for outer in lineage(folder)[1:] if outer not in inhabited), None):
+            counts[outermost] += count
     return dict(counts.most_common())
 
 
+def tally(paths: pa.ChunkedArray) -> Counter[str]:
+    """How many of the paths lie within each folder, at any depth."""
+    counts: Counter[str] = Counter()
+    for folder, count in count_by_folder(paths).items():
+        for outer in lineage(folder):
+            counts[outer] += count
+    return counts
+
+
+def count_by_folder(paths: pa.ChunkedArray) -> dict[str, int]:
+    """How many of the paths lie directly in each folder."""
+    return {entry["values"]: entry["counts"] for entry in pc.value_counts(folders_of(paths)).to_pylist()}
+
+
 def lie_within(paths: pa.ChunkedArray, places: Iterable[str]) -> np.ndarray:
-    """Which paths are one of `places`, or inside one."""
+    """A mask of the paths that are one of `places`, or inside one."""
     places = set(places)
     if not places:
         return np.zeros(len(paths), bool)
@@ -72,10 +49,11 @@ def lie_within(paths: pa.ChunkedArray, places: Iterable[str]) -> np.ndarray:
 
 
 def folders_of(paths: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The folder that directly holds each path."""
     return pc.replace_substring_regex(paths, "/?[^/]*$", "", max_replacements=1)
 
 
 def lineage(folder: str) -> list[str]:
-    """For "a/b/c": "a", "a/b" and "a/b/c"."""
+    """A folder and those around it, outermost first. For "a/b" they are TOP, "a" and "a/b"."""
     names = folder.split("/") if folder else []
-    return ["/".join(names[: depth + 1]) for depth in range(len(names))]
+    return ["/".join(names[:depth]) for depth in range(len(names) + 1)]

@@ -158,11 +158,4 @@ class Examination:
         # After a failed read, the hash may not be that of the file.
         sha256 = None if fault == "io" else self._outcome.sha256
         self._picture = None
-        self._outcome = Outcome(
-            item=self._item,
-            result="failed",
-            sha256=sha256,
-            error=cause,
-            fault=fault,
-            will_retry=fault == "io",
-        )
+        self._outcome = Outcome(item=self._item, result="failed", sha256=sha256, error=cause, fault=fault)

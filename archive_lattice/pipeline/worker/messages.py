@@ -10,8 +10,11 @@ from archive_lattice.settings import Settings
 # As many hex digits of a SHA-256 as fit a signed 64-bit number. A row is reused only if all 64 agree.
 KEY_DIGITS = 15
 
-Fault = Literal["content", "io", "memory", "killed", "timeout"]
-"""Why a file failed: what it holds, a failed read, too little memory, its worker's death, or the timeout."""
+Fault = Literal["content", "io", "memory", "killed", "timeout", "decay"]
+"""Why a file failed: what it holds, a failed read, too little memory, its worker's death, or the timeout.
+
+Only the coordinator finds decay, which is a change of content that left the file's size and time alone.
+"""
 
 
 def content_key(sha256: str) -> int:
@@ -46,6 +49,10 @@ class Item(msgspec.Struct, frozen=True):
     """Its size and time are those that it had when it was analysed, so its hash should be too."""
     sha256: str | None = None
     """Given when only the settings have changed, so that a working copy can stand in for the file."""
+    former_row: int | None = None
+    """If it has no row, the place of the vanished file that it seems to have been."""
+    revision: int = 0
+    """As in `FileState`."""
     must_analyse: bool = False
     corrected_row: dict[str, Any] | None = None
     """Given when the image is not to be analysed, but drawn again with the curator's answer in this row."""
@@ -65,7 +72,6 @@ class Outcome(msgspec.Struct, kw_only=True):
     columns: dict[str, Any] = {}
     error: str | None = None
     fault: Fault | None = None
-    will_retry: bool = False
     from_store: bool = False
 
 

@@ -74,7 +74,7 @@ def read(batches: Iterable[Batch]) -> Iterator["Examination"]:
         examination = Examination(item, batch, result, sources)
         with _time_limit(job), examination.opened():
             yield examination
-    if job.coordinator and any(each.will_retry or each.result == "deferred" for each in result.outcomes):
+    if job.coordinator and any(each.fault == "io" or each.result == "deferred" for each in result.outcomes):
         check_worker(job)  # If the share has gone, that is one error and not a failure of every file.
 
 

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from archive_lattice.pipeline.status import read_status
+from archive_lattice.settings import Settings
 from tests.pipeline.faults import MARK, await_waiting_worker
 from tests.pipeline.shelf import counts, image_bytes, without
 
@@ -55,7 +56,7 @@ def test_a_file_that_kills_its_worker_fails_alone(
     report = json.loads(done.stdout)
     assert (done.returncode, done.stderr, report["analysed"], report["failed"]) == (3, "", 8, 1)
     assert cause in shelf.rows()["1.png"]["error"]
-    assert counts(shelf.index()) == {"unchanged": 9}
+    assert counts(shelf.index(Settings())) == {"analysed": 1, "unchanged": 8}  # These workers obey no fault.
 
 
 @contextmanager
