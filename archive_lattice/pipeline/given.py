@@ -1,6 +1,7 @@
 """Finding the sizes and times of the files that a user gives to `analyse_all`."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from archive_lattice.archive.location import Archive, ArchiveError
+from archive_lattice.archive.location import Archive
 from archive_lattice.archive.passwords import without_secrets
 from archive_lattice.archive.paths import escape_path
 from archive_lattice.archive.state import local_state, remote_state
@@ -51,8 +52,11 @@ def sources_of(paths: Paths, settings: FileSettings) -> Iterator[Source]:
 
 def _whole(archive: Archive, settings: FileSettings) -> Source:
     found = scan(archive, None, settings)
-    for path, cause in found.unreadable.items():
-        raise ArchiveError(f"Cannot look at {path} in {archive.location}: {cause}.")
+    broken = {
+        path: f"it links to {target}, which is not there" for path, target in found.broken_links.items()
+    }
+    for path, cause in (found.unreadable | broken).items():
+        warnings.warn(f"{path} in {archive.location} gets no row: {cause}", stacklevel=4)
     files = found.files
     columns = files["path"], files["size_bytes"], files["modified"].cast(pa.int64())
     return Source(archive.address, "", list(map(Item, *(column.to_pylist() for column in columns))))

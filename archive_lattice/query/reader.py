@@ -37,7 +37,7 @@ class _MovedOutFolder(OutFolder):
 
     def recall(self) -> SavedConfig | None:
         config = super().recall()
-        return config and msgspec.structs.replace(config, archive=self._archive.location)
+        return config and msgspec.structs.replace(config, archive=self._archive.address)
 
 
 class Catalogue:

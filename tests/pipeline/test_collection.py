@@ -31,6 +31,15 @@ def test_the_rows_are_those_that_index_writes(shelf, client):
     assert rows[-1]["repeat_width_cm"] > 0
 
 
+def test_what_a_folder_hides_is_a_warning(shelf):
+    shelf.fill("a.png")
+    (shelf.archive / "link.png").symlink_to("nowhere")
+    with pytest.warns(UserWarning, match=r"link\.png .* gets no row") as warned:
+        rows = analyse_all(shelf.archive)
+    assert warned[0].filename == __file__
+    assert rows.pluck("path").compute(scheduler="sync") == ["a.png"]
+
+
 def test_nothing_is_read_until_it_is_computed_and_nothing_is_written(shelf, before_decoding):
     shelf.fill("a.png", "b.png")
     decoded, before = [], snapshot(shelf.archive.parent)
