@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from archive_lattice.archive import listing
+from archive_lattice.archive.location import Archive
+from archive_lattice.archive.state import local_state
 from archive_lattice.catalogue import parts
 from archive_lattice.pipeline.worker import examiner
 from tests.pipeline.shelf import Shelf
@@ -31,6 +34,20 @@ def before_decoding(monkeypatch):
         monkeypatch.setattr(examiner, "read_picture", hooked)
 
     return install
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The paths of the masters that the in-process worker opens."""
+    paths, open_master = [], Archive.open
+    monkeypatch.setattr(Archive, "open", lambda self, path: paths.append(path) or open_master(self, path))
+    return paths
+
+
+@pytest.fixture
+def no_stamps(monkeypatch):
+    """Hides every inode and ctime, as decay on the disk itself does, and as some file systems do."""
+    monkeypatch.setattr(listing, "local_state", lambda stat: local_state(stat)._replace(inode=0, revision=1))
 
 
 @pytest.fixture

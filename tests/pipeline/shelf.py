@@ -38,6 +38,24 @@ class Shelf:
         for seed, name in enumerate(names):
             self.put(name, seed)
 
+    def put_twin(self, name, seed):
+        """Write an uncompressed TIFF. All these have one size and one time, as scans copied in bulk may."""
+        file = self.put(name, image_bytes(seed, "TIFF"))
+        os.utime(file, (1_600_000_000, 1_600_000_000))
+        return file
+
+    def overwrite(self, name, content):
+        """Change a file in place, and set its time back."""
+        file = self.archive / name
+        stat = file.stat()
+        file.write_bytes(content)
+        os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+
+    def rot(self, name):
+        """Zero 16 kB among the pixels of an uncompressed image, which still decodes."""
+        content = (self.archive / name).read_bytes()
+        self.overwrite(name, content[:8000] + bytes(16_000) + content[24_000:])
+
     def move(self, old, new):
         os.renames(self.archive / old, self.archive / new)
 

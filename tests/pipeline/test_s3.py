@@ -61,6 +61,12 @@ def test_an_archive_in_s3(bucket, shelf, cli, monkeypatch):
     bucket.put_object(Key="masters/bad.png", Body=image_bytes(2))
     assert counts(index(URL, shelf.out, client=shelf.client)) == {"analysed": 1, "moved": 1, "unchanged": 1}
 
+    odd_keys = ["/top.png", "silk//twice.png", "silk///thrice/c.png", "silk/./dot.png", "bad.png/within.png"]
+    for key in odd_keys:
+        bucket.put_object(Key=f"masters/{key}", Body=image_bytes(0))
+    assert counts(index(URL, shelf.out, client=shelf.client)) == {"copied": 5, "unchanged": 3}
+    assert set(odd_keys) < set(shelf.rows())
+
     for wrong in ("s3://textiles/typo", "s3://no-such-bucket", "nonsense://textiles"):
         with pytest.raises(ArchiveError, match=wrong):
             index(wrong, shelf.out, client=shelf.client)

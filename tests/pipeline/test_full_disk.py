@@ -1,0 +1,65 @@
+"""On a full disk the failure shows, and `prune` can still make room."""
+
+import errno
+import os
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from archive_lattice.catalogue.folder import CatalogueError
+from archive_lattice.pipeline.prune import prune
+from archive_lattice.pipeline.status import read_status
+from archive_lattice.settings import Settings
+
+
+def fill_disk(patch, out):
+    """From now on OUT has room only for what it holds, and a write beyond that fails when it is synced."""
+
+    def used():
+        return sum(file.stat().st_size for file in out.rglob("*") if file.is_file())
+
+    def fsync(descriptor):
+        if used() > capacity:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    capacity = used()
+    patch.setattr(os, "fsync", fsync)
+    patch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=capacity - used()))
+
+
+def test_a_run_that_can_write_nothing_shows_in_the_status_and_prune_makes_room(shelf, monkeypatch):
+    shelf.fill("a.png", "b.png", "c.png")
+    shelf.index()
+    shelf.remove("a.png")
+    done = shelf.index()
+    fill_disk(monkeypatch, shelf.out)
+    with pytest.raises(CatalogueError, match="No space left"):
+        shelf.index()
+    status = read_status(shelf.out)
+    assert (status.last_run.outcome, status.last_done) == ("stopped", done.started)
+    assert "No space left" in status.last_run.error
+
+    assert prune(shelf.out, older_than_days=0).rows == 1
+    shelf.put("d.png", 9)
+    assert shelf.index().analysed == 1
+    assert read_status(shelf.out).last_run.outcome == "done"
+
+
+def test_a_disk_that_fills_during_the_run_is_not_taken_for_a_kill(shelf, monkeypatch, before_decoding):
+    shelf.fill("a.png")
+    before_decoding(lambda content: fill_disk(monkeypatch, shelf.out))
+    with pytest.raises(CatalogueError):
+        shelf.index()
+    assert "No space left" in read_status(shelf.out).last_run.error
+
+
+def test_prune_gives_up_working_copies_but_not_those_of_missing_masters(shelf, monkeypatch):
+    shelf.fill("a.png", "b.png", "c.png")
+    shelf.index(Settings(store={"keep": "all"}))
+    shelf.remove("a.png")
+    shelf.index()
+    assert prune(shelf.out).working_copies == 0
+    fill_disk(monkeypatch, shelf.out)
+    assert prune(shelf.out).working_copies == 2
+    assert (shelf.out / "pixels.zarr" / shelf.rows()["a.png"]["sha256"]).is_dir()
