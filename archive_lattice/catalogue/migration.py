@@ -48,10 +48,15 @@ def marked_stale(rows: pa.Table, names: Collection[str]) -> pa.Table:
 
 
 def migrate(out_folder: OutFolder) -> None:
+    """Rewrite every part with today's columns. This needs the lock."""
     building = out_folder.staging / "new-catalogue"
-    for part in out_folder.parts():
-        rows = read_part(part)
-        write_part(out_folder, building / part.name, marked_stale(rows, rows.column_names))
+    try:
+        for part in out_folder.parts():
+            rows = read_part(part)
+            write_part(out_folder, building / part.name, marked_stale(rows, rows.column_names))
+    except BaseException:
+        shutil.rmtree(building, ignore_errors=True)  # A copy that did not fit must not keep the disk full.
+        raise
     building.rename(out_folder.migrated)
     recover(out_folder)
 

@@ -60,10 +60,11 @@ def read_part(part: Path, columns: list[str] | None = None) -> pa.Table:
         return parquet.read(columns, use_threads=False)
 
 
-def write_part(out_folder: OutFolder, part: Path, rows: pa.Table) -> None:
+def write_part(out_folder: OutFolder, part: Path, rows: pa.Table, schema: pa.Schema = SCHEMA) -> None:
+    """Make or replace a part, in one step."""
     with out_folder.replacing(part) as file:
         pq.write_table(
-            conform(rows),
+            conform(rows, schema),
             file,
             compression=dict.fromkeys(_PLAIN_COLUMNS, "snappy"),
             use_dictionary=["status", "fingerprint", "kind", "repeat_layout", "wallpaper_group"],

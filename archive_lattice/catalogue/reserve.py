@@ -12,7 +12,9 @@ MARGIN_BYTES = 2**17
 
 
 def keep_reserve(out_folder: OutFolder) -> None:
-    """Make the reserve large enough, as far as the disk allows."""
+    """Make the reserve large enough, unless the disk is so full that a run has more need of the room."""
+    if is_short_of_room(out_folder, parts=3):
+        return
     with suppress(OSError), out_folder.reserve.open("ab", buffering=0) as file:
         if (lacking := _bytes_needed(out_folder) - file.tell()) > 0:
             file.write(os.urandom(lacking))  # A file system that compresses would give zeros no room.
@@ -25,8 +27,7 @@ def drawing_on_reserve(out_folder: OutFolder) -> Iterator[None]:
     try:
         yield
     finally:
-        if not is_short_of_room(out_folder, parts=2):  # Otherwise the next run has more need of the room.
-            keep_reserve(out_folder)
+        keep_reserve(out_folder)
 
 
 def is_short_of_room(out_folder: OutFolder, parts: int = 1) -> bool:

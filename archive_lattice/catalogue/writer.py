@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from archive_lattice.catalogue import parts
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row, as_table, part_number, part_path, read_part, write_part
+from archive_lattice.catalogue.schema import conform
 
 
 class Slot(NamedTuple):
@@ -79,12 +80,13 @@ class Writer:
         part = part_path(self._out_folder, number)
         table = read_part(part)
         is_changed = pc.is_in(table["path"], pa.array(list(changes)))
-        new = as_table([row for row in changes.values() if row])
+        # The part keeps its own columns, so that `prune` needs no room for a migration.
+        new = conform(as_table([row for row in changes.values() if row]), table.schema)
         if new.sort_by("path").equals(table.filter(is_changed).sort_by("path")):
             return  # A file that fails in the same way every night should not cost a write every night.
         table = pa.concat_tables([table.filter(pc.invert(is_changed)), new])
         if len(table) or len(self._out_folder.parts()) == 1:
-            write_part(self._out_folder, part, table)
+            write_part(self._out_folder, part, table, table.schema)
         else:
             parts.remove_part(self._out_folder, part)
 

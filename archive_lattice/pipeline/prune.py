@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.ledger import Ledger, read_ledger, repair
+from archive_lattice.catalogue.ledger import Ledger, read_ledger
 from archive_lattice.catalogue.lock import locked
 from archive_lattice.catalogue.migration import recover
 from archive_lattice.catalogue.reserve import drawing_on_reserve, is_short_of_room
@@ -74,7 +74,6 @@ def _prune(out_folder: OutFolder, older_than_days: float, *, dry_run: bool) -> P
             store.delete(key)
         doomed += _make_room(out_folder, store, ledger)
         with drawing_on_reserve(out_folder):
-            repair(out_folder, ledger)
             Writer(out_folder).remove(ledger.slots(np.flatnonzero(is_expired)))
     return Pruned(
         dry_run=dry_run,

@@ -245,6 +245,7 @@ class _Run:
         counted = report.analysed + report.moved + report.copied + report.failed + report.deferred
         report.unchanged = max(0, len(plan.files) - counted)
 
+        log.info("Every file has been looked at")
         with timed("write", report.cpu_seconds):
             out_folder.journal.unlink(missing_ok=True)
             plan.store_changed_stamps(out_folder, unread)

@@ -5,6 +5,7 @@ import os
 import shutil
 from types import SimpleNamespace
 
+import pyarrow.parquet as pq
 import pytest
 
 from archive_lattice.catalogue.folder import CatalogueError
@@ -52,6 +53,23 @@ def test_a_disk_that_fills_during_the_run_is_not_taken_for_a_kill(shelf, monkeyp
     with pytest.raises(CatalogueError):
         shelf.index()
     assert "No space left" in read_status(shelf.out).last_run.error
+
+
+def test_a_migration_that_does_not_fit_frees_its_room_and_prune_needs_none(shelf, small_parts, monkeypatch):
+    shelf.fill(*(f"{name}.png" for name in "abcdefghijkl"))
+    shelf.index()
+    shelf.remove("a.png")
+    shelf.index()
+    for part in shelf.parts():
+        pq.write_table(pq.read_table(part).drop_columns("loss_accepted"), part)
+    (shelf.out / "ballast").write_bytes(bytes(2 * shelf.parts()[0].stat().st_size))
+    fill_disk(monkeypatch, shelf.out)
+    (shelf.out / "ballast").unlink()
+    with pytest.raises(CatalogueError, match="No space left"):
+        shelf.index()
+    assert not list((shelf.out / "staging").iterdir())
+    assert prune(shelf.out, older_than_days=0).rows == 1
+    assert len({tuple(pq.read_schema(part).names) for part in shelf.parts()}) == 1
 
 
 def test_prune_gives_up_working_copies_but_not_those_of_missing_masters(shelf, monkeypatch):
