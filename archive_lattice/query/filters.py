@@ -133,16 +133,22 @@ class Folders(Filter):
 
 
 class Words(Filter):
-    """Every word is in the path or the metadata, whatever its case and accents."""
+    """Every word and quoted phrase is in the path or the metadata, whatever its case and accents."""
 
     metavar = "WORDS"
 
     def field(self, columns: Columns) -> str:
-        return _plain(f"concat_ws(' ', {', '.join(map(identifier, ['path', *columns.metadata]))})")
+        return _plain(f"concat_ws(chr(10), {', '.join(map(identifier, ['path', *columns.metadata]))})")
 
     def condition(self, values: Sequence[str], field: str, context: Context) -> str:
-        words = " ".join(values).split()
-        return joined("AND", (f"contains({field}, {_plain(literal(word))})" for word in words))
+        terms = [term for value in values for term in self.terms(value)]
+        return joined("AND", (f"contains({field}, {_plain(literal(term))})" for term in terms))
+
+    @staticmethod
+    def terms(text: str) -> list[str]:
+        """The words outside quotes, and the phrases inside them. Phones and word processors curl quotes."""
+        parts = re.split('["“”„«»]', text)
+        return [*" ".join(parts[::2]).split(), *(" ".join(phrase.split()) for phrase in parts[1::2])]
 
 
 class Bound(Filter):
@@ -221,7 +227,7 @@ STATUS = OneOf(
     "status", "Missing files are left out unless named here.", "status", ("ok", "failed", "missing")
 )
 FILTERS = (
-    Words("text", "Words to find in the path or the metadata."),
+    Words("text", 'Words, or "a phrase", to find in the path or the metadata.'),
     Folders("folder", "Only this folder of the archive and those inside it.", "nfc_normalize(path)"),
     OneOf("kind", "What kind of repeat.", "kind", ("regular", "deformed", "one_way", "irregular")),
     LAYOUT,
@@ -326,7 +332,8 @@ def _as_number(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return f"lower(strip_accents({text}))"
+    """SQL for text without case or accents. Greek has a second small sigma, for the end of a word."""
+    return f"replace(lower(strip_accents({text})), 'ς', 'σ')"
 
 
 def _number(text: str) -> float | None:
