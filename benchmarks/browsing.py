@@ -56,11 +56,13 @@ FILTERS = [
 _UNTIL_PAINTED = """async (address) => {
   const [grid, filters] = ["grid", "filters"].map((id) => document.getElementById(id));
   const start = address ? performance.now() : 0;
-  const old = address ? [grid.firstChild, filters.firstChild] : [null, null];
-  if (address) location.hash = address;
+  if (address) {
+    location.hash = address;
+    await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+  }
   const isWaiting = (image) => image.getBoundingClientRect().top < innerHeight && !image.naturalWidth;
   const frame = () => new Promise(requestAnimationFrame);
-  while (grid.firstChild === old[0] || filters.firstChild === old[1]) await frame();
+  while (grid.ariaBusy !== "false" || filters.ariaBusy !== "false") await frame();
   const listed = performance.now();
   while ([...grid.querySelectorAll("img")].some(isWaiting)) await frame();
   return [(listed - start) / 1000, (performance.now() - start) / 1000];

@@ -1,18 +1,12 @@
 """The page's own files."""
 
-from importlib.resources import files
-from typing import Literal
+from pathlib import Path
 
-Source = Literal["live", "exported"]
+_PAGE = Path(__file__).with_name("page")
+MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
-def page_files(source: Source) -> dict[str, bytes]:
-    """By their addresses. Of the two scripts that can supply the data, the chosen one becomes source.js."""
-    contents = {
-        file.name: file.read_bytes() for file in (files(__package__) / "page").iterdir() if file.is_file()
-    }
-    sources = {name: contents.pop(f"source-{name}.js") for name in ("live", "exported")}
-    index = contents.pop("index.html")
-    return {"index.html": index, "page/source.js": sources[source]} | {
-        f"page/{n}": c for n, c in contents.items()
-    }
+def page_files() -> dict[str, str]:
+    """The text of each file, by its path inside page/."""
+    files = sorted(file for file in _PAGE.rglob("[!.]*") if file.suffix in MEDIA_TYPES)
+    return {file.relative_to(_PAGE).as_posix(): file.read_text("utf-8") for file in files}

@@ -4,23 +4,28 @@ from typing import Any
 
 import numpy as np
 
-from archive_lattice.browse.gallery import CARD_COLUMNS
 from archive_lattice.catalogue.parts import Row
+from archive_lattice.curation.answers import VECTOR_COLUMNS
 
+_MODEL_COLUMNS = ("kind", *VECTOR_COLUMNS)
 DETAIL_COLUMNS = [
-    *CARD_COLUMNS,
-    *("width", "height", "image_hash", "scale_ppi", "t1_x", "t1_y", "t2_x", "t2_y", "runner_up"),
+    "bic_ratio",
+    *("width", "height", "scale_ppi", "t1_x", "t1_y", "t2_x", "t2_y", "runner_up"),
     *("crop_x", "crop_y", "crop_width", "crop_height", "iiif_region", "mesh_coverage"),
     *("repeat_drop", "lattice_class", "skew_degrees", "repeats_across", "repeats_down"),
-    *("wallpaper_group", "is_mirror_repeat", "colours", "ground_colour"),
-    *("model_kind", "model_t1_x", "model_t1_y", "model_t2_x", "model_t2_y"),
+    *("wallpaper_group", "is_mirror_repeat", "colours"),
+    *(f"model_{name}" for name in _MODEL_COLUMNS),
 ]
-MATCHES = 8
+MATCHES = 8  # The detail view lists two rows of four similar images.
 
 
 def details_of(row: Row) -> dict[str, Any]:
-    return {name: row[name] for name in DETAIL_COLUMNS} | {
-        "mesh": _outline(row["mesh"]) if row["mesh"] else None
+    """The `Details` of page/types.js, less the card, from a row with DETAIL_COLUMNS and `mesh`."""
+    details = {name: row[name] for name in DETAIL_COLUMNS}
+    model = {name: details.pop(f"model_{name}") for name in _MODEL_COLUMNS}
+    return details | {
+        "model": model if model["kind"] else None,
+        "mesh": _outline(row["mesh"]) if row["mesh"] else None,
     }
 
 

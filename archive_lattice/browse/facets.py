@@ -1,16 +1,19 @@
 """What the page counts beside the grid: the filters' values, folders, metadata and a histogram."""
 
 import math
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from archive_lattice.query.filters import COLOURS, Choices, Columns, Where
+from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
+from archive_lattice.query.filters import BY_NAME, COLOURS, LAYOUT, Choices, Columns, Size, Where
 from archive_lattice.query.sql import identifier, literal
 
 HISTOGRAM_BINS = 28
-MOST_VALUES = 200  # sent for one facet, and that a metadata column may have and still be one
+MOST_VALUES = 200  # A facet lists at most this many values, and a column with more is not made a facet.
 MOST_METADATA_FACETS = 6
 
 _COLOUR_BITS = {name: 1 << place for place, name in enumerate(COLOURS)}
@@ -27,10 +30,10 @@ class Facet:
 
     key: str
     column: str | None = None
-    """For a facet of the metadata."""
+    """The column that is counted, if this is a facet of the metadata."""
 
     def others(self, choices: Choices) -> Choices:
-        """The choices to count under: not its own, so that its alternatives stay in view."""
+        """The choices to count under. Its own are left out, so that its alternatives stay in view."""
         return {name: values for name, values in choices.items() if name != self.key}
 
     def tally(self, choices: Choices) -> str:
@@ -38,13 +41,30 @@ class Facet:
         return f"histogram(_{self.key})"
 
     def ranked(self, tally: dict[Any, int] | None) -> list[tuple[Any, int]]:
+        """The values and their counts, commonest first."""
         counts = [(value, count) for value, count in (tally or {}).items() if count]
         return sorted(counts, key=lambda pair: (-pair[1], pair[0]))[:MOST_VALUES]
 
 
+class LayoutFacet(Facet):
+    """A half-drop and a brick are one choice on the page, so they are counted together."""
+
+    def others(self, choices: Choices) -> Choices:
+        others = super().others(choices)
+        if not any(isinstance(BY_NAME[name], Size) for name in choices):
+            return others
+        # Sizes are measured as the chosen layout quotes them, so each layout is counted as if it were chosen.
+        chosen = [name for name in LAYOUT.chosen(choices.get(self.key, ())) if name in EQUIVALENT_LAYOUTS]
+        unambiguous = [name for name in LAYOUT.options if name not in EQUIVALENT_LAYOUTS]
+        return {**others, self.key: [*(chosen or ["half_drop"]), *unambiguous]}
+
+    def tally(self, choices: Choices) -> str:
+        return "histogram(if(_layout = 'brick', 'half_drop', _layout))"
+
+
 class ColourFacet(Facet):
     def others(self, choices: Choices) -> Choices:
-        return choices  # a second colour narrows the search
+        return choices  # A second colour narrows the search.
 
     def tally(self, choices: Choices) -> str:
         counts = (f"'{name}': count_if(_colour_bits & {bit} > 0)" for name, bit in _COLOUR_BITS.items())
@@ -66,13 +86,25 @@ class FolderFacet(Facet):
         return f"histogram({parent} || split_part({rest}, '/', 1)) FILTER (contains({rest}, '/'))"
 
 
+@dataclass(frozen=True)
 class MetadataFacet(Facet):
+    """The filter ignores case, so values that differ only in case are counted as one."""
+
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """The commonest spelling of each value."""
+
     def others(self, choices: Choices) -> Choices:
         where = [text for text in choices.get("where", ()) if Where.parsed(text)[:2] != (self.column, "=")]
         return {**choices, "where": where}
 
     def tally(self, choices: Choices) -> str:
         return f"histogram({identifier(self.column or '')})"
+
+    def ranked(self, tally: dict[Any, int] | None) -> list[tuple[Any, int]]:
+        merged: Counter[str] = Counter()
+        for value, count in (tally or {}).items():
+            merged[self.spellings[value]] += count
+        return super().ranked(merged)
 
 
 @dataclass(frozen=True)
@@ -97,17 +129,25 @@ class Histogram(Facet):
 
 
 def facets_of(connection: DuckDBPyConnection, columns: Columns, edges: list[float]) -> list[Facet]:
+    """The facets of the table `gallery`."""
     return [
-        *map(Facet, ("kind", "layout", "lattice_class", "wallpaper_group", "mirror", "review")),
+        *map(Facet, ("kind", "lattice_class", "wallpaper_group", "mirror", "review")),
+        LayoutFacet("layout"),
         ColourFacet("colour"),
         FolderFacet("folder"),
         Histogram("bic_ratio", edges=tuple(edges)),
-        *(MetadataFacet(f"where {name}", name) for name in _categories(connection, columns)),
+        *(
+            MetadataFacet(f"where {name}", name, _spellings(connection, name))
+            for name in _categories(connection, columns)
+        ),
     ]
 
 
 def histogram_edges(connection: DuckDBPyConnection) -> list[float]:
-    """Evenly spaced in the logarithm, over all but the extremes. One edge is 1, where the verdict turns."""
+    """The edges of the bins, evenly spaced in the logarithm over all but the extreme ratios.
+
+    One edge is 1, where the verdict turns.
+    """
     ((extremes,),) = connection.execute(
         "SELECT quantile_disc(ln(bic_ratio), [0.01, 0.99]) FROM gallery "
         "WHERE bic_ratio > 0 AND isfinite(bic_ratio)"
@@ -118,6 +158,12 @@ def histogram_edges(connection: DuckDBPyConnection) -> list[float]:
     step = max((high - low) / HISTOGRAM_BINS, 0.002)
     steps = range(math.ceil(low / step) - 1, math.floor(high / step) + 2)
     return sorted({round(math.exp(number * step), 3) for number in steps})
+
+
+def _spellings(connection: DuckDBPyConnection, column: str) -> dict[str, str]:
+    values = f"SELECT {identifier(column)} AS value, count(*) AS uses FROM gallery GROUP BY ALL"
+    commonest = "first(value) OVER (PARTITION BY lower(value) ORDER BY uses DESC, value)"
+    return dict(connection.execute(f"SELECT value, {commonest} FROM ({values})").fetchall())
 
 
 def _categories(connection: DuckDBPyConnection, columns: Columns) -> list[str]:

@@ -1,13 +1,17 @@
 """The catalogue as the page sees it: its light columns in memory, with every filter's field worked out."""
 
-from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
+import pyarrow as pa
+
+from archive_lattice.archive.location import Archive
 from archive_lattice.browse.facets import TALLIED_COLUMNS, Facet, facets_of, histogram_edges
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
+from archive_lattice.errors import UsageError
 from archive_lattice.query.database import Database, consult, listed
 from archive_lattice.query.filters import (
     CENTIMETRES_IN,
@@ -22,9 +26,9 @@ from archive_lattice.query.hues import CELLS_OF_ROW
 from archive_lattice.query.reader import BULKY_COLUMNS
 from archive_lattice.query.sql import identifier, joined, literal
 
-PAGE_ROWS = 36  # about a screenful and a half
+PAGE_ROWS = 36  # This many cards fill about a screen and a half.
 CARD_COLUMNS = [
-    *("path", "status", "kind", "review", "corrected", "bic_ratio", "confidence", "ground_colour"),
+    *("path", "status", "kind", "review", "corrected", "confidence", "ground_colour"),
     *("repeat_layout", "repeat_width_px", "repeat_height_px", "repeat_width_cm", "repeat_height_cm"),
 ]
 SORTS = {
@@ -37,28 +41,32 @@ SORTS = {
 }
 TITLE_COLUMNS = "title", "object_title", "object_name", "name"
 
-# It changes whenever a row's pictures do, so the browser may keep them for good.
+# This changes whenever a row's pictures do, so the browser may keep them for good.
 _VERSION = "hash(image_hash, fingerprint, kind, t1_x, t1_y, t2_x, t2_y)::VARCHAR"
 
 
 class Gallery:
-    """The table `gallery`. Any number of threads may read it."""
+    """The table `gallery`, as the catalogue stood when it was loaded. Any number of threads may read it.
+
+    Parameters
+    ----------
+    out_folder : OutFolder
+        The catalogue.
+    only : dict, optional
+        Filters that choose the rows. By default every row is loaded.
+    metadata : sequence of str, optional
+        The columns of the archive's records to load. By default they all are.
+    """
 
     def __init__(
         self, out_folder: OutFolder, *, only: Choices | None = None, metadata: Sequence[str] | None = None
     ):
-        """Of every row and all the metadata, unless `only` and `metadata` choose."""
         self.out_folder = out_folder
-        self._places: dict[str, tuple[str, str]] = {}  # of the cards sent, whose pictures are asked for next
 
         def load(database: Database) -> Database:
-            known = database.columns
-            shown = known.metadata if metadata is None else list(dict.fromkeys(map(known.resolve, metadata)))
-            hidden = {*BULKY_COLUMNS, *known.metadata} - set(shown)
-            types = {name: type for name, type in known.types.items() if name not in hidden}
-            self.columns = Columns(types, [name for name in shown if name in known.metadata])
-            chosen = "true" if only is None else passing(only, known)
-            database.connection.execute(f"CREATE TABLE gallery AS {self._selection(chosen)}")
+            self.columns = _light_columns(database.columns, metadata)
+            chosen = "true" if only is None else passing(only, database.columns)
+            database.connection.execute(f"CREATE TABLE gallery AS {self._selection('located', chosen)}")
             return database
 
         database = consult(out_folder, load)
@@ -67,32 +75,28 @@ class Gallery:
         self.edges = histogram_edges(self.connection)
         self.facets = facets_of(self.connection, self.columns, self.edges)
 
-    def reload_image(self, image_hash: str) -> None:
-        """Take in a correction."""
-        condition = f"image_hash = {literal(image_hash)}"
-        parts = [
-            Path(row["_part"]) for row in self.rows(f"SELECT DISTINCT _part FROM gallery WHERE {condition}")
-        ]
-
-        def read(database: Database) -> Any:
-            self.pending = database.pending
-            return database.connection.sql(self._selection(condition)).to_arrow_table()
-
+    def revise(self, image_hashes: Iterable[str], revised: Callable[[Row], Row]) -> None:
+        """Replace each row of these images with its revision, and work out its fields again."""
+        condition = is_among("image_hash", image_hashes)
+        old = self.table(f"SELECT {listed(self.columns.types)}, _part FROM gallery WHERE {condition}")
         with self.connection.cursor() as cursor:
-            cursor.register("fresh", consult(self.out_folder, read, parts))
+            cursor.register("revised", pa.Table.from_pylist(list(map(revised, old.to_pylist())), old.schema))
             cursor.execute(
-                f"BEGIN; DELETE FROM gallery WHERE {condition}; INSERT INTO gallery FROM fresh; COMMIT"
+                f"BEGIN; DELETE FROM gallery WHERE {condition}; "
+                f"INSERT INTO gallery {self._selection('revised', 'true')}; COMMIT"
             )
 
     def about(self) -> dict[str, Any]:
-        """What the page needs to lay itself out."""
+        """What the page needs to lay itself out: most of `About` in page/types.js."""
         config = self.out_folder.recall()
         (counts,) = self.rows(
             "SELECT count(scale_ppi) > 0 AS hasScale, count(*) FILTER (status = 'missing') AS missing "
             "FROM gallery"
         )
         return {
-            "title": PurePosixPath(config.archive).name if config else self.out_folder.root.name,
+            "title": PurePosixPath(Archive(config.archive).location).name
+            if config
+            else self.out_folder.root.name,
             "facets": [{"key": facet.key, "column": facet.column} for facet in self.facets],
             "edges": self.edges,
             "sorts": [*SORTS.items(), *((name, None) for name in self.columns.metadata)],
@@ -105,15 +109,35 @@ class Gallery:
             **counts,
         }
 
-    def search(self, choices: Choices, sort: str, offset: int = 0, limit: int = PAGE_ROWS) -> dict[str, Any]:
-        """How many images pass the filters, and the cards of some of them."""
-        where, order = self._shown(choices), ordering([sort], self.columns)
+    def search(self, choices: Choices, sort: str, after: str = "") -> dict[str, Any]:
+        """How many images pass the filters, and a page of their cards.
+
+        `sort` names columns, with commas between them. The page begins after the image at the path `after`,
+        which need not pass the filters, so decisions made meanwhile do not shift it.
+        """
+        where, order = self._shown(choices), self.ordering(sort)
         (count,) = self.rows(f"SELECT count(*) AS total FROM gallery WHERE {where}")
-        page = f"FROM gallery WHERE {where} ORDER BY {order} LIMIT {int(limit)} OFFSET {int(offset)}"
-        cards = self.rows(f"SELECT {self.card}, image_hash, _part FROM ({page}) ORDER BY {order}")
-        for card in cards:
-            self._places[card["path"]] = card.pop("_part"), card.pop("image_hash")
-        return {**count, "cards": cards}
+        if after:
+            following = (
+                f"SELECT path FROM ranked WHERE passes AND place > here ORDER BY place LIMIT {PAGE_ROWS + 1}"
+            )
+            paths = [row["path"] for row in self.rows(f"{self._ranked(where, order, after)} {following}")]
+            where = is_among("path", paths)
+        page = f"FROM gallery WHERE {where} ORDER BY {order} LIMIT {PAGE_ROWS + 1}"
+        cards = self.rows(f"SELECT {self.card} FROM ({page}) ORDER BY {order}")
+        return {**count, "cards": cards[:PAGE_ROWS], "hasMore": len(cards) > PAGE_ROWS}
+
+    def place(self, choices: Choices, sort: str, path: str) -> Row:
+        """Where an image stands among the results, or would stand: the `Place` of page/types.js."""
+        (place,) = self.rows(
+            f"""{self._ranked(self._shown(choices), self.ordering(sort), path)}
+            SELECT count(*) AS total, arg_min(path, place) AS first,
+                if(bool_or(place = here), count(*) FILTER (place <= here), NULL) AS position,
+                arg_max(path, place) FILTER (place < here) AS previous,
+                arg_min(path, place) FILTER (place > here) AS next
+            FROM ranked WHERE passes"""
+        )
+        return place
 
     def counts(self, choices: Choices) -> dict[str, list[tuple[Any, int]]]:
         """For each facet, its values and how many images each would show, most first."""
@@ -127,30 +151,30 @@ class Gallery:
             counts |= {facet.key: facet.ranked(row[facet.key]) for facet in facets}
         return counts
 
-    def cards(self, paths: Sequence[str]) -> dict[str, Row]:
-        listed_paths = ", ".join(map(literal, paths)) or "NULL"
-        return {
-            row["path"]: row
-            for row in self.rows(f"SELECT {self.card} FROM gallery WHERE path IN ({listed_paths})")
-        }
+    def select(self, columns: str, key: str, values: Iterable[str]) -> list[Row]:
+        """Some SQL `columns` of the images whose column `key` has one of the values."""
+        return self.rows(
+            f"SELECT {columns} FROM gallery WHERE {is_among(key, values)} AND image_hash IS NOT NULL"
+        )
 
     def find(self, path: str, columns: str) -> Row:
-        rows = self.rows(
-            f"SELECT {columns} FROM gallery WHERE path = {literal(path)} AND image_hash IS NOT NULL"
-        )
-        if not rows:
+        """Some SQL `columns` of one image. Raises LookupError if there is none at that path."""
+        if not (rows := self.select(columns, "path", [path])):
             raise LookupError(f"{path} is not among the catalogue's images.")
         return rows[0]
-
-    def place(self, path: str) -> tuple[Path, str]:
-        """An image's part, and its `image_hash`."""
-        part, image_hash = self._places.get(path) or self.find(path, "_part, image_hash").values()
-        return Path(part), image_hash
 
     def rows(self, sql: str) -> list[Row]:
         with self.connection.cursor() as cursor:
             names = [column[0] for column in cursor.execute(sql).description]
             return [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]
+
+    def table(self, sql: str) -> pa.Table:
+        with self.connection.cursor() as cursor:
+            return cursor.sql(sql).to_arrow_table()
+
+    def ordering(self, sort: str) -> str:
+        """The SQL to order by some columns, which have commas between them."""
+        return ordering(sort.split(","), self.columns)
 
     @property
     def card(self) -> str:
@@ -163,12 +187,36 @@ class Gallery:
         """The SQL for an image's metadata, in the order of `columns.metadata`."""
         return f"[{listed(self.columns.metadata)}] AS record"
 
-    def _selection(self, condition: str) -> str:
+    def _ranked(self, where: str, order: str, path: str) -> str:
+        """SQL for the table `ranked`, with each result's `place` and the place `here` of one image."""
+        is_here = f"path = {literal(path)}"
+        return f"""WITH placed AS MATERIALIZED (
+                SELECT path, {where} AS passes, row_number() OVER (ORDER BY {order}) AS place
+                FROM gallery WHERE {where} OR {is_here}),
+            ranked AS (SELECT *, (SELECT min(place) FROM placed WHERE {is_here}) AS here FROM placed)"""
+
+    def _selection(self, source: str, condition: str) -> str:
         fields = (f"{field} AS _{f.name}" for f in FILTERS if (field := f.field(self.columns)))
         derived = ", ".join([*fields, f"{CELLS_OF_ROW} AS _cells"])
-        rows = f"SELECT {listed(self.columns.types)}, _part, {derived} FROM located WHERE {condition}"
+        rows = f"SELECT {listed(self.columns.types)}, _part, {derived} FROM {source} WHERE {condition}"
         return f"SELECT *, {TALLIED_COLUMNS} FROM ({rows})"
 
     def _shown(self, choices: Choices) -> str:
         stored = self.stored | {"colour_cells": "_cells"}
         return joined("AND", ["kind IS NOT NULL", *conditions(choices, self.columns, stored).values()])
+
+
+def is_among(column: str, values: Iterable[str]) -> str:
+    """The SQL condition that a column has one of some values, of which there may be none."""
+    return f"{column} IN ({', '.join(map(literal, values)) or 'NULL'})"
+
+
+def _light_columns(known: Columns, metadata: Sequence[str] | None) -> Columns:
+    shown = known.metadata if metadata is None else list(dict.fromkeys(map(known.resolve, metadata)))
+    if strangers := [name for name in shown if name not in known.metadata]:
+        offered = f"Choose from: {', '.join(known.metadata)}." if known.metadata else "It has no records."
+        raise UsageError(
+            f"{strangers[0]} is the catalogue's own column, and not one of the records. {offered}"
+        )
+    hidden = {*BULKY_COLUMNS, *known.metadata} - set(shown)
+    return Columns({name: type for name, type in known.types.items() if name not in hidden}, shown)

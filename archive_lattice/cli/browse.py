@@ -8,11 +8,12 @@ from urllib.parse import urlencode
 import typer
 
 from archive_lattice.cli.filtering import MovedArchive, Out, split_names, with_filters
+from archive_lattice.cli.progress import progress_bar
 from archive_lattice.errors import UsageError
 from archive_lattice.query.filters import Choices
 
 if TYPE_CHECKING:
-    from archive_lattice.browse.export import ExportReport
+    from archive_lattice.browse.site.export import ExportReport
     from archive_lattice.query.reader import Catalogue
 
 
@@ -47,40 +48,53 @@ def browse(
         raise UsageError("--columns and --image-size go with --export.")
     catalogue = Catalogue(out, archive=archive)
     if export is not None:
-        from archive_lattice.browse.export import export as write_site
+        from archive_lattice.browse.site.export import export as write_site
 
-        report = write_site(
-            catalogue, export, choices=choices, metadata=split_names(columns), image_size=image_size
-        )
+        with progress_bar("Reading the catalogue", "Exporting") as on_progress:
+            report = write_site(
+                catalogue,
+                export,
+                choices=choices,
+                metadata=split_names(columns),
+                image_size=image_size,
+                on_progress=on_progress,
+            )
         _summarise(report, export)
     else:
         _serve(catalogue, port, choices, open_browser=open_browser and sys.stdout.isatty())
 
 
 def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_browser: bool) -> None:
+    import tempfile
     import threading
     import webbrowser
 
-    from archive_lattice.browse.server import Server
+    from archive_lattice.browse.live.access import write_launcher
+    from archive_lattice.browse.live.server import Server
 
-    with Server(catalogue, port) as server:
-        server.service.gallery.search(choices, "path", limit=0)  # a mistake in a filter is told here
+    with Server(catalogue, port) as server, tempfile.TemporaryDirectory() as private:
+        server.service.editions.newest().gallery.search(choices, "path")  # This reports a mistaken filter.
         url = f"{server.url}#{urlencode(choices, doseq=True)}".removesuffix("#")
         typer.echo(url)
         typer.echo("The gallery is at that address. Press Ctrl-C to stop.", err=True)
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            launcher = write_launcher(url, Path(private)).as_uri()
+            threading.Thread(target=webbrowser.open, args=[launcher], daemon=True).start()
         server.serve_forever()
 
 
 def _summarise(report: "ExportReport", folder: Path) -> None:
     from archive_lattice.archive.paths import printable
-    from archive_lattice.browse.export import MOST_MATCHED
+    from archive_lattice.browse.site.export import MOST_MATCHED
 
     for failure in report.failures:
         typer.echo(printable(failure), err=True)
+    for file in report.leftovers:
+        typer.echo(
+            printable(f"{file} is a copy of a withdrawn file, and is still there. Delete it."), err=True
+        )
     if not report.has_matches:
         typer.echo(f"With over {MOST_MATCHED:,} images, the site does not list similar ones.", err=True)
     typer.echo(f"{report.images:,} images. Open {folder / 'index.html'}")
-    if report.failures:
+    if report.failures or report.leftovers:
         raise typer.Exit(3)

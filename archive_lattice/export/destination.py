@@ -1,7 +1,7 @@
 """A user's folder that we write into, without touching the archive, the catalogue or any file not ours."""
 
 import hashlib
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from types import TracebackType
 from typing import NamedTuple, Self
@@ -37,7 +37,16 @@ class Destination:
     Names are relative to the folder, and escaped as the catalogue's paths are.
     """
 
-    def __init__(self, folder: Path, out_folder: OutFolder, purpose: str) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        out_folder: OutFolder,
+        purpose: str,
+        *,
+        recognises: Callable[[str], bool] = lambda name: False,
+    ) -> None:
+        """`recognises` tells from its name that a file is ours, even if it is edited or not on the list."""
+        self._recognises = recognises
         self.folder = folder.expanduser().resolve()
         self._manifest = self.folder / f".archive-lattice-{purpose}.json"
         self._forbidden = {place.resolve(): "the catalogue" for place in out_folder.managed_folders}
@@ -85,14 +94,15 @@ class Destination:
             self.check(name)
             with replacing(file) as staged:
                 staged.write(content)
-        self._files[name] = _Entry(recipe, digest(content), len(content))
+        if not self._recognises(name):
+            self._files[name] = _Entry(recipe, digest(content), len(content))
 
-    def keep_only(self, names: Container[str]) -> None:
-        """Remove the other files that we wrote."""
-        for name in [name for name in self._files if name not in names]:
+    def keep_only(self, names: Container[str], found: Iterable[str] = ()) -> None:
+        """Remove the other files that are ours, of those on the list and those `found` in the folder."""
+        for name in [name for name in {*self._files, *found} if name not in names]:
             if self._is_ours(name):
                 self._file(name).unlink()
-            del self._files[name]
+            self._files.pop(name, None)
 
     def _file(self, name: str) -> Path:
         file = self.folder / unescape_path(name)
@@ -108,7 +118,9 @@ class Destination:
 
     def _is_ours(self, name: str) -> bool:
         entry, file = self._files.get(name), self._file(name)
-        return bool(entry and self._may_hold(file) and digest(file.read_bytes()) == entry.digest)
+        return self._may_hold(file) and (
+            self._recognises(name) or bool(entry and digest(file.read_bytes()) == entry.digest)
+        )
 
 
 def digest(content: bytes) -> str:

@@ -1,7 +1,10 @@
+import gzip
+import shutil
+
 import pytest
 from PIL import Image
 
-from archive_lattice.browse.export import export
+from archive_lattice.browse.site.export import export
 from archive_lattice.errors import ArchiveLatticeError
 from tests.sampler import BLUE_ROSE, PAINTING, ROSE, snapshot
 
@@ -36,3 +39,88 @@ def test_a_users_own_site_the_archive_and_the_catalogue_are_refused(scratch, tmp
         with pytest.raises(ArchiveLatticeError, match=r"left alone|is inside"):
             export(scratch.catalogue, folder)
     assert snapshot(tmp_path) == before
+
+
+WITHOUT_THE_PAINTING = ["--where", f"path!={PAINTING}"]
+
+
+def contents(folder):
+    return {file.relative_to(folder): content for file, content in snapshot(folder).items()}
+
+
+def lose_the_dot_file(site):
+    (site / ".archive-lattice-site.json").unlink()
+
+
+def save_the_jpegs_again(site):
+    for file in site.rglob("*.jpg"):
+        Image.open(file).copy().save(file, quality=40)
+
+
+def copy_to_windows(site):
+    lose_the_dot_file(site)
+    for file in site / "index.html", *site.rglob("*.js"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+
+
+def be_terminated(site):
+    """Leave what an export leaves that is killed while it writes a picture."""
+    lose_the_dot_file(site)
+    (site / "index.html").unlink()
+    shutil.rmtree(site / "data")
+    picture = next(site.rglob("*.jpg"))
+    shutil.copy(picture, picture.with_name(f".{'0' * 32}.staged"))
+
+
+@pytest.mark.parametrize("mishap", [lose_the_dot_file, save_the_jpegs_again, copy_to_windows, be_terminated])
+def test_a_withdrawn_image_goes_whatever_has_happened_to_the_site(sampler, tmp_path, mishap):
+    site, fresh, options = tmp_path / "site", tmp_path / "fresh", {"metadata": ["title"], "image_size": 100}
+    export(sampler.catalogue, site, **options)
+    mishap(site)
+    for folder in site, fresh:
+        assert (
+            export(sampler.catalogue, folder, choices={"where": [f"path!={PAINTING}"]}, **options).leftovers
+            == []
+        )
+    assert contents(site).keys() == contents(fresh).keys() and b"Landscape" not in everything(site)
+
+
+def test_a_copy_of_a_withdrawn_file_is_named_and_fails_the_command(cli, sampler, tmp_path):
+    export(sampler.catalogue, tmp_path)
+    for file in list(tmp_path.rglob("*.jpg")):
+        file.with_suffix(".jpg.gz").write_bytes(gzip.compress(file.read_bytes()))
+    finished = cli("browse", sampler.out, "--export", tmp_path, *WITHOUT_THE_PAINTING)
+    orphans = [file for file in tmp_path.rglob("*.gz") if not file.with_suffix("").exists()]
+    assert finished.returncode == 3 and len(orphans) == finished.stderr.count("Delete it") == 2
+    assert all(str(file) in finished.stderr for file in orphans)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"choices": {"folder": ["florls"]}}, "no folder 'florls'"),
+        ({"choices": {"folder": ["florals", "chintz"]}}, "no folder 'chintz'"),
+        ({"choices": {"text": ["nothing has this"]}}, "No image passes"),
+        ({"metadata": ["title", "kind"]}, "kind is the catalogue's own column"),
+    ],
+)
+def test_a_slip_in_the_options_leaves_the_site_as_it_was(sampler, tmp_path, options, message):
+    export(sampler.catalogue, tmp_path)
+    before = snapshot(tmp_path)
+    with pytest.raises(ArchiveLatticeError, match=message):
+        export(sampler.catalogue, tmp_path, **options)
+    assert snapshot(tmp_path) == before
+
+
+def test_an_edited_index_is_left_alone(sampler, tmp_path):
+    export(sampler.catalogue, tmp_path)
+    index = tmp_path / "index.html"
+    index.write_text(index.read_text("utf-8").replace("<body>", "<body>Our museum"), "utf-8")
+    with pytest.raises(ArchiveLatticeError, match="left alone"):
+        export(sampler.catalogue, tmp_path)
+
+
+def test_progress_is_reported_for_each_image(sampler, tmp_path):
+    steps = []
+    export(sampler.catalogue, tmp_path, on_progress=lambda *step: steps.append(step))
+    assert steps == [(done, 6) for done in range(1, 7)]

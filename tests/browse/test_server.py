@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -11,17 +12,20 @@ import pytest
 from PIL import Image
 
 from archive_lattice import synthetic
-from archive_lattice.browse.server import Server
+from archive_lattice.browse.live.access import token_for
+from archive_lattice.browse.live.editions import MOST_KEPT
+from archive_lattice.browse.live.server import Server
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.errors import ArchiveLatticeError
 from tests.sampler import CHECK, PAINTING, ROSE, handmade, rose
 
 
 def ask(server, route, body=None, headers=None, **parameters):
     connection = HTTPConnection(*server.server_address)
-    own = {"Origin": server.url.rstrip("/")} if body else {}
+    own = {"Origin": server.url.partition("/?")[0]} if body else {}
     connection.request(
         "POST" if body else "GET",
-        f"/{route}?{urlencode(parameters)}",
+        f"/{route}?{urlencode({'token': server.token} | parameters)}",
         body,
         own if headers is None else headers,
     )
@@ -31,8 +35,8 @@ def ask(server, route, body=None, headers=None, **parameters):
     return response.status, json.loads(content) if "json" in response.getheader("Content-Type") else content
 
 
-def decision(row, review, **more):
-    return json.dumps({"path": row["path"], "image_hash": row["image_hash"], "review": review, **more})
+def decision(path, review):
+    return json.dumps({"path": path, "curator": "Ada", "seen": 0, "review": review})
 
 
 def test_only_the_page_itself_is_answered(scratch, serve):
@@ -46,8 +50,38 @@ def test_only_the_page_itself_is_answered(scratch, serve):
     ):
         assert ask(server, "thumbnail", headers=headers, path=ROSE)[0] == 403
     for headers in {}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}:
-        assert ask(server, "api/review", decision(scratch.row(ROSE), "irregular"), headers)[0] == 403
+        assert ask(server, "api/review", decision(ROSE, "irregular"), headers)[0] == 403
     assert not scratch.row(ROSE)["corrected"]
+
+
+def test_nothing_of_the_catalogue_is_given_or_changed_without_the_token(scratch, serve):
+    server = serve(scratch.catalogue)
+    for token in "", "é", server.token[:-1]:
+        for route in "api/about", "api/news", "api/search", "api/problems", "thumbnail", "large", "tile":
+            assert ask(server, route, token=token, path=ROSE)[0] == 403
+        assert ask(server, "api/review", decision(ROSE, "irregular"), token=token)[0] == 403
+    assert not scratch.row(ROSE)["corrected"] and server.token.encode() not in ask(server, "", token="")[1]
+
+
+def test_a_token_is_kept_only_while_it_is_private(tmp_path, caplog):
+    token = token_for(OutFolder(tmp_path))
+    (file,) = tmp_path.iterdir()
+    assert token_for(OutFolder(tmp_path)) == token and file.stat().st_mode & 0o777 == 0o600
+    file.chmod(0o644)
+    assert token_for(OutFolder(tmp_path)) != token and file.stat().st_mode & 0o777 == 0o600
+    file.unlink()
+    file.mkdir()  # Now it cannot be written, as in a read-only OUT.
+    assert token_for(OutFolder(tmp_path)) != token_for(OutFolder(tmp_path))
+    assert "The address will change" in caplog.text
+
+
+def test_only_the_editions_in_recent_use_are_kept(serve, tmp_path):
+    server, editions = serve(handmade(tmp_path, [])), []
+    for count in range(1, MOST_KEPT + 2):
+        handmade(tmp_path, [{"path": str(number), "kind": "regular"} for number in range(count)])
+        editions.append(ask(server, "api/about")[1]["edition"])
+        assert ask(server, "api/search", edition=editions[0])[1]["total"] == 1
+    assert ask(server, "api/search", edition=editions[1])[0] == 410
 
 
 def test_only_catalogued_images_are_served_and_no_sql_is_taken(scratch, serve):
@@ -56,7 +90,7 @@ def test_only_catalogued_images_are_served_and_no_sql_is_taken(scratch, serve):
     for path in "private.png", "../records.csv", str(scratch.archive / ROSE), "broken.jpg", "' OR ''='":
         assert {ask(server, route, path=path)[0] for route in ("thumbnail", "large", "tile")} == {404}
     assert ask(server, "page/../server.py")[0] == 404
-    for parameters in {"sql": "SELECT 1"}, {"sort": "(SELECT 1)"}, {"where": "true OR 1=1"}, {"offset": "1;"}:
+    for parameters in {"sql": "SELECT 1"}, {"sort": "(SELECT 1)"}, {"where": "true OR 1=1"}:
         assert ask(server, "api/search", **parameters)[0] == 400
     assert ask(server, "large", path=ROSE, region="200,0,100,10")[0] == 400
 
@@ -69,19 +103,20 @@ def test_a_facet_counts_under_every_filter_but_its_own(sampler, serve):
 
 
 def test_a_run_and_another_curator_show_without_a_restart(scratch, serve):
-    server, old = serve(scratch.catalogue), scratch.row(ROSE)
+    server = serve(scratch.catalogue)
+    old = ask(server, "api/about")[1]["edition"]
     scratch.review(ROSE, "irregular")
     scratch.add(ROSE, rose("plum"))
     scratch.add("hung.png", synthetic.draped(synthetic.textile(synthetic.straight(36, 36)), 320, 320)[0])
     scratch.index()
     scratch.review(CHECK, "confirmed")
-    server.service.refresh(at_once=True)
     assert ask(server, "api/search", review="unreviewed")[1]["total"] == 6
-    assert ask(server, "api/problems")[1]["changed"] == [ROSE]
+    changed = ask(server, "api/problems")[1]["troubles"][0]
+    assert changed["title"].startswith("Changed since") and changed["items"][0]["name"] == ROSE
     assert ask(server, "api/details", path="hung.png")[1]["mesh"].count("M") > 20
     assert Image.open(io.BytesIO(ask(server, "tile", path="hung.png")[1])).format == "PNG"
-    status, answer = ask(server, "api/review", decision(old, "confirmed"))
-    assert status == 400 and "changed since you opened it" in answer["error"]
+    status, answer = ask(server, "api/review", decision(ROSE, "confirmed"), edition=old)
+    assert status == 410 and "changed since you opened" in answer["error"]
 
 
 def test_without_the_masters_it_browses_and_confirms_and_explains_the_rest(scratch, serve):
@@ -89,8 +124,8 @@ def test_without_the_masters_it_browses_and_confirms_and_explains_the_rest(scrat
     assert "repeat" in ask(server, "tile", path=PAINTING)[1]["error"]
     shutil.rmtree(scratch.archive)
     assert ask(server, "preview", path=ROSE) == (200, scratch.row(ROSE)["preview"]["bytes"])
-    assert ask(server, "api/review", decision(scratch.row(ROSE), "confirmed"))[1]["review"] == "confirmed"
-    assert "Cannot read" in ask(server, "api/review", decision(scratch.row(CHECK), "irregular"))[1]["error"]
+    assert ask(server, "api/review", decision(ROSE, "confirmed"))[1]["image"]["review"] == "confirmed"
+    assert "Cannot read" in ask(server, "api/review", decision(CHECK, "irregular"))[1]["error"]
 
 
 def test_a_port_in_use_is_named(sampler, serve):
@@ -104,7 +139,9 @@ def test_the_command_prints_its_address_and_stops_on_ctrl_c(command, sampler):
         try:
             url = process.stdout.readline().strip()
             with urlopen(url) as response:
-                assert url.endswith("/#kind=regular") and b"<!doctype html>" in response.read()
+                assert (
+                    re.search(r"/\?token=\w{48}#kind=regular$", url) and b"<!doctype html>" in response.read()
+                )
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 130
         finally:

@@ -1,51 +1,63 @@
-// The files that failed, by cause, and the images that have changed since they were reviewed.
-"use strict";
+// The Problems tab: how the last run ended, and every file or folder that needs attention.
 
-const problems = (() => {
-  function group(title, items, note) {
-    return el(
-      "section",
-      null,
-      el("h3", null, title, el("span", { class: "count" }, words.number(items.length))),
-      note && el("p", null, note),
-      el(
-        "ul",
-        null,
-        items.map((item) => el("li", null, item)),
-      ),
-    );
-  }
+/** @import { Problems, Run, Trouble } from "./types.js" */
 
-  async function update() {
-    const { total, failed, changed } = await source.problems();
-    const causes = new Map();
-    for (const { path, error, will_retry } of failed) {
-      const cause =
-        error[0].toUpperCase() + error.slice(1) + (will_retry ? " (the next run will try again)" : "");
-      causes.set(cause, [...(causes.get(cause) ?? []), path]);
-    }
-    const count = total + changed.length;
-    Object.assign(byId("problem-count"), { textContent: words.number(count), hidden: !count });
+import { address } from "./address.js";
+import { studio } from "./catalogue.js";
+import { byId, el, fill } from "./dom.js";
+import { view } from "./views.js";
+import { words } from "./words.js";
+
+const UNFINISHED = {
+  running: "A run is in progress",
+  stopped: "The last run stopped",
+  interrupted: "The last run was interrupted",
+  killed: "The last run was killed",
+};
+
+/** @param {Problems} problems */
+function headline({ run, troubles }) {
+  if (!run) return "There is no report of a run";
+  if (run.outcome !== "done") return UNFINISHED[run.outcome];
+  if (troubles.some((trouble) => trouble.needsPerson)) return "The last run finished, with problems";
+  return troubles.length ? "The last run finished" : "Every file was read";
+}
+
+/** @param {Run} run */
+function runSummary({ outcome, started, error }) {
+  const caveat =
+    outcome === "done" ? "" : " It has not been through the whole archive, so this list may be incomplete.";
+  return [
+    error && el("p", { class: "error" }, error),
+    el("p", null, "The run began on ", el("time", { datetime: started }, words.time(started)), `.${caveat}`),
+  ];
+}
+
+/** @param {Trouble} trouble */
+function troubleSection({ title, advice, total, items, dated }) {
+  const lines = items.map(({ name, note, date, isImage }) => {
+    const remarks = [note, date && `${dated} ${words.time(date)}`].filter(Boolean).join(" · ");
+    const label = isImage ? el("a", { href: address.after({ open: name }) }, name) : el("span", null, name);
+    return el("li", null, label, remarks && el("small", null, remarks));
+  });
+  return el(
+    "section",
+    null,
+    el("h3", null, title, el("span", { class: "count" }, words.number(total))),
+    advice && el("p", null, advice),
+    el("ul", null, lines),
+    total > items.length && el("p", null, `And ${words.number(total - items.length)} more.`),
+  );
+}
+
+export const problems = view(
+  () => [],
+  () => studio().problems(),
+  (found) =>
     fill(
       byId("problems"),
-      el("h2", null, total ? `${words.count(total, "file")} could not be read` : "Every file was read"),
-      total > failed.length &&
-        el(
-          "p",
-          null,
-          `Here are ${words.number(failed.length)}. For all, run “archive-lattice query OUT --status failed”.`,
-        ),
-      [...causes]
-        .sort(([, some], [, others]) => others.length - some.length)
-        .map(([cause, paths]) => group(cause, paths)),
-      changed.length > 0 &&
-        group(
-          "Changed since a curator reviewed them",
-          changed.map((path) => el("a", { href: state.address({ open: path }) }, path)),
-          "The correction is kept, and applies again if the earlier image comes back. Review the new image to clear it from this list.",
-        ),
-    );
-  }
-
-  return { update };
-})();
+      el("h2", null, headline(found)),
+      found.run && runSummary(found.run),
+      found.troubles.map(troubleSection),
+    ),
+);

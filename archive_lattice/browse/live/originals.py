@@ -1,0 +1,82 @@
+"""The work that needs an image decoded: large pictures, tiles, redrawing, and search by picture."""
+
+import io
+import threading
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING
+
+from archive_lattice.catalogue.parts import Row
+from archive_lattice.curation.history import Review
+from archive_lattice.errors import UsageError
+from archive_lattice.lattice.geometry import Box, Vector
+from archive_lattice.query.reader import Catalogue
+from archive_lattice.query.similar import Specimen, analysed
+
+if TYPE_CHECKING:
+    from archive_lattice.images.picture import Picture
+
+LARGE_SIDE = 1600  # This is the longer side, in pixels, of the picture in the detail view.
+PICTURE_NEEDS = ["path", "sha256", "image_hash", "width", "height"]
+
+
+class Originals:
+    """Each kind of work is done one at a time, which bounds the memory, and none waits for another kind.
+
+    The decoders are imported when first needed, so that the server starts quickly.
+    """
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._viewing, self._tiling, self._redrawing, self._searching = (threading.Lock() for _ in range(4))
+        self._last_viewed: tuple[Row, Picture] | None = None
+
+    def large_picture(self, row: Row, region: Box | None) -> bytes:
+        """A JPEG of an image or of a region of it. The row needs PICTURE_NEEDS."""
+        from archive_lattice.catalogue.masters import picture_of
+        from archive_lattice.images import jpeg
+
+        x, y, width, height = region = region or Box(0, 0, row["width"], row["height"])
+        if not (0 <= x < x + width <= row["width"] and 0 <= y < y + height <= row["height"]):
+            raise UsageError("That region is not inside the image.")
+        with self._viewing:
+            if self._last_viewed is None or self._last_viewed[0] != row:  # Zooming asks for the same image.
+                self._last_viewed = row, picture_of(self._catalogue.out_folder, row)
+            picture = self._last_viewed[1]
+            pixels = picture.region(*region, size=LARGE_SIDE)
+            del picture.patches[:-1]  # Panning would otherwise keep the whole master in memory.
+        return jpeg.encode(pixels, self._catalogue.settings.thumbnail.quality)
+
+    def tile(self, row: Row) -> bytes:
+        """A PNG of the seamless tile of a whole row."""
+        from archive_lattice.analysis import tile
+        from archive_lattice.catalogue.masters import picture_of
+        from archive_lattice.catalogue.repeat import Repeat, box_of
+
+        with self._tiling:
+            picture = picture_of(self._catalogue.out_folder, row)
+            made = tile(picture, **Repeat.of(row)._asdict(), cloth=box_of("cloth", row))
+        return made.png(row["scale_ppi"])
+
+    def review(
+        self, row: Row, decision: Review, *, t1: Vector | None, t2: Vector | None, curator: str, seen: int
+    ) -> None:
+        """Record a decision, as `curation.reviewing.review` does."""
+        from archive_lattice.curation.reviewing import review
+
+        turn: AbstractContextManager = nullcontext() if decision == "confirmed" else self._redrawing
+        with turn:
+            out_folder, settings = self._catalogue.out_folder, self._catalogue.settings
+            review(out_folder, row, decision, settings, t1=t1, t2=t2, curator=curator, seen=seen)
+
+    def specimen(self, content: bytes) -> Specimen:
+        """What to search for, given the content of any image file."""
+        from archive_lattice.images.errors import UnreadableImage
+        from archive_lattice.images.reading import read_picture
+
+        settings = self._catalogue.settings
+        with self._searching:
+            try:
+                picture = read_picture(io.BytesIO(content), max_pixels=settings.files.max_pixels)
+            except UnreadableImage as error:
+                raise UsageError(f"That file cannot be read: {error}") from error
+            return analysed("That file", picture, settings)

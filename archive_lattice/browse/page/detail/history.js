@@ -1,0 +1,51 @@
+// Who decided what about an image, and the name under which this browser's decisions are kept.
+
+/** @import { Decision, Details } from "../types.js" */
+
+import { catalogue } from "../catalogue.js";
+import { el } from "../dom.js";
+import { recall, remember } from "../preferences.js";
+import { words } from "../words.js";
+
+const OUTCOMES = {
+  confirmed: "Confirmed",
+  runner_up: "Corrected to the runner-up",
+  redrawn: "Corrected with new arrows",
+  irregular: "Marked as having no repeat",
+  undo: "Undone",
+};
+
+/** Two people who share a server and give no name must still be told apart, so the browser is part of it. */
+export function curator() {
+  const browser = recall("browser") ?? remember("browser", Math.random().toString(36).slice(2, 6));
+  return recall("curator") || `${catalogue.about.login} (browser ${browser})`;
+}
+
+/** @param {string} name */
+export const setCurator = (name) => remember("curator", name.trim().normalize());
+
+/**
+ * Whether this curator may undo the decision in force. One from before names were kept is anybody's.
+ * @param {Details} image
+ */
+export const mayUndo = ({ standing }) => Boolean(standing && [curator(), null].includes(standing.curator));
+
+/**
+ * A phrase such as "Confirmed by Ada on 2 Jan 2027, 14:05".
+ * @param {Decision} decision
+ */
+export function describe({ review, curator: name, made_at: time }) {
+  const who = name && `by ${name === curator() ? "you" : name}`;
+  return [OUTCOMES[review], who, time && `on ${words.time(time)}`].filter(Boolean).join(" ");
+}
+
+/**
+ * The image's decisions, newest first.
+ * @param {Decision[]} history
+ */
+export const historyList = (history) =>
+  el(
+    "ul",
+    { id: "history" },
+    history.toReversed().map((decision) => el("li", null, describe(decision))),
+  );

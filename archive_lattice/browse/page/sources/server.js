@@ -1,0 +1,104 @@
+// The catalogue, from the server of `archive-lattice browse`.
+
+/** @import { Source } from "../types.js" */
+
+import { Outdated, pause, persistently, Refusal, Unanswered } from "../errors.js";
+import { recall, remember } from "../preferences.js";
+import { batchedPictures } from "./batches.js";
+
+const GONE = 410;
+// Someone who is paging through images quickly should not make the server decode each original.
+const LINGERING = 120; // milliseconds
+
+// The token is not kept in a cookie, which the browser would also send to other users' ports.
+const given = new URLSearchParams(location.search).get("token");
+const token = given ?? recall("token") ?? "";
+let edition = "";
+let lastDecision = 0;
+
+/** @typedef {Record<string, string> | string[][] | URLSearchParams} Parameters */
+
+/**
+ * @param {string} route
+ * @param {Parameters} [parameters]
+ */
+const addressOf = (route, parameters) =>
+  `${route}?${new URLSearchParams([...new URLSearchParams(parameters), ["edition", edition], ["token", token]])}`;
+
+/**
+ * @param {string} route
+ * @param {Parameters} [parameters]
+ * @param {RequestInit} [options]
+ */
+async function ask(route, parameters, options) {
+  let response, content;
+  try {
+    response = await fetch(addressOf(route, parameters), options);
+    content = await response.blob();
+  } catch (error) {
+    if (options?.signal?.aborted) throw error;
+    throw new Unanswered(
+      "The server is not answering. If it has stopped, start “archive-lattice browse” again.",
+    );
+  }
+  if (response.ok) return content;
+  if (content.type !== "application/json")
+    throw new Unanswered(`The request failed with status ${response.status}.`);
+  const { error } = JSON.parse(await content.text());
+  throw response.status === GONE ? new Outdated(error) : new Refusal(error);
+}
+
+/** @param {Blob} content */
+const parsed = async (content) => JSON.parse(await content.text());
+
+/**
+ * @param {string} name
+ * @param {Parameters} [parameters]
+ */
+const get = (name, parameters) => persistently(() => ask(`api/${name}`, parameters)).then(parsed);
+
+/**
+ * @param {string} name
+ * @param {BodyInit} body
+ */
+const post = (name, body) => ask(`api/${name}`, {}, { method: "POST", body }).then(parsed);
+
+/** @type {Source} */
+export const serverSource = {
+  async open() {
+    const about = await get("about");
+    if (about.edition !== edition) ({ edition, lastDecision } = about);
+    remember("token", token);
+    return about;
+  },
+  async news() {
+    const news = await get("news", { since: String(lastDecision) });
+    lastDecision = news.lastDecision;
+    return news;
+  },
+  search: (filters, sort, after = "") => get("search", [...filters, ["sort", sort], ["after", after]]),
+  place: (filters, sort, path) => get("place", [...filters, ["sort", sort], ["path", path]]),
+  counts: (filters) => get("counts", filters),
+  details: (path) => get("details", { path }),
+  similar: ({ path }, by) => get("similar", { path, by }),
+
+  picture: (column, { path, version }) => addressOf(column, { path, v: version }),
+  show: batchedPictures((column, paths) =>
+    persistently(() => post("pictures", JSON.stringify({ column, paths }))),
+  ),
+  async large({ path, version }, region, signal) {
+    await pause(LINGERING);
+    const parameters = { path, v: version, region: region?.join() ?? "" };
+    const picture = URL.createObjectURL(await persistently(() => ask("large", parameters, { signal })));
+    signal.addEventListener("abort", () => URL.revokeObjectURL(picture));
+    return picture;
+  },
+
+  studio: {
+    problems: () => get("problems"),
+    similarToFile: (file) => post("similar", file),
+    tile: ({ path }) => ask("tile", { path }),
+    decide: ({ path, history }, verdict, curator) =>
+      post("review", JSON.stringify({ path, curator, seen: history?.at(-1)?.number ?? 0, ...verdict })),
+  },
+};

@@ -1,0 +1,84 @@
+"""The data of a site, in files small enough that a visitor loads only what they look at.
+
+Images are numbered in the first order that the page offers. The first screen then needs only `summary` and
+`cards-0`. Each filter has a file of its own, which page/sources/filtering.js loads when it is first used.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from archive_lattice.browse.facets import MetadataFacet
+from archive_lattice.browse.gallery import PAGE_ROWS, Gallery
+from archive_lattice.catalogue.parts import Row
+from archive_lattice.query.sql import identifier
+
+_SIZE_COLUMNS = [f"repeat_{side}_{unit}" for side in ("width", "height") for unit in ("px", "cm")]
+
+
+def as_script(value: object) -> bytes:
+    """A page opened from disk may load scripts, but not JSON."""
+    return b"archiveLatticeData(%s);\n" % msgspec.json.encode(value)
+
+
+def data_files(
+    gallery: Gallery, cards: Sequence[Row], details: Sequence[object], *, has_matches: bool
+) -> dict[str, bytes]:
+    """The content of each file, by its name. `cards` and `details` are in the gallery's first order."""
+    about = gallery.about() | {"hasMatches": has_matches}
+    orders = _orders(about)
+    summary = {
+        "about": about,
+        "counts": gallery.counts({}),
+        "images": len(cards),
+        "shardRows": PAGE_ROWS,
+        "orders": orders,
+    }
+    files = {"summary": as_script(summary)}
+    for shard, start in enumerate(range(0, len(cards), PAGE_ROWS)):
+        files[f"cards-{shard}"] = as_script(cards[start : start + PAGE_ROWS])
+        files[f"details-{shard}"] = as_script(details[start : start + PAGE_ROWS])
+    numbers = {card["path"]: number for number, card in enumerate(cards)}
+    for place, order in enumerate(orders[1:], 1):
+        files[f"order-{place}"] = as_script([numbers[path] for path in _values(gallery, "path", order)])
+    for name, values in _columns(gallery, orders[0]):
+        files[f"column-{name}"] = as_script(_coded(values))
+    return files
+
+
+def _orders(about: dict[str, Any]) -> list[str]:
+    """Every order that `order` in page/address.js can ask for."""
+    sorts = [sort for sort, _ in about["sorts"]]
+    by_real_width = [f"{sign}repeat_width_cm,{sign}repeat_width_px" for sign in ("", "-")]
+    return sorts + by_real_width if about["hasScale"] else sorts
+
+
+def _columns(gallery: Gallery, order: str) -> Iterator[tuple[str, list[Any]]]:
+    # A filter and its opposite, such as min_confidence and max_confidence, test the same field.
+    fields = {name.removeprefix("min_").removeprefix("max_"): field for name, field in gallery.stored.items()}
+    fields["folder"] = "regexp_replace(_folder, '[^/]*$', '')"  # Without the files' names it has few values.
+    for name, field in (fields | {name: name for name in ("path", *_SIZE_COLUMNS)}).items():
+        yield name, _values(gallery, field, order)
+    spellings = {
+        facet.column: facet.spellings for facet in gallery.facets if isinstance(facet, MetadataFacet)
+    }
+    for place, column in enumerate(gallery.columns.metadata):
+        commonest = spellings.get(column, {})
+        yield (
+            f"record-{place}",
+            [commonest.get(value, value) for value in _values(gallery, identifier(column), order)],
+        )
+
+
+def _values(gallery: Gallery, field: str, order: str) -> list[Any]:
+    return gallery.table(f"SELECT {field} FROM gallery ORDER BY {gallery.ordering(order)}")[0].to_pylist()
+
+
+def _coded(values: Iterable[Any]) -> dict[str, list[Any]]:
+    """Each distinct value once, and for each image the place of its own among them."""
+    places: dict[Any, int] = {}
+    codes = [
+        places.setdefault(tuple(value) if isinstance(value, list) else value, len(places)) for value in values
+    ]
+    return {"values": list(places), "codes": codes}

@@ -1,0 +1,88 @@
+"""What a person does on the page, in the words of the tests."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from archive_lattice.curation.corrections import Corrections
+
+expect.set_options(timeout=30_000)  # This allows for a busy machine. A test that passes does not wait.
+
+
+def press(page, name, **options):
+    page.get_by_role("button", name=name, **options).click()
+
+
+def keys(page, sequence):
+    for key in sequence.split():
+        page.keyboard.press(key)
+
+
+def expect_open(page, path):
+    expect(page.locator("#heading .path")).to_have_text(path)
+
+
+def open_image(page, server, path):
+    page.goto(server.url)
+    page.get_by_title(path, exact=True).click()
+    expect_open(page, path)
+
+
+def open_queue(page, server, filters=""):
+    page.goto(f"{server.url}#{filters}")
+    page.locator("#tabs").get_by_role("button", name="Review").click()
+    expect(page.locator("#detail")).to_be_visible()
+
+
+def sign_in(page, name):
+    page.get_by_label("Reviewing as").fill(name)
+    page.keyboard.press("Enter")
+
+
+def return_to_tab(page):
+    """The page asks what is new when it comes back into view, as it also does every few seconds."""
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
+@contextmanager
+def slow_save(page):
+    """The next decision reaches the server only when the block ends."""
+    held = []
+    page.route("**/api/review?*", lambda route: held.append(route), times=1)
+    yield
+    for _ in range(600):
+        if held:
+            return held[0].continue_()
+        page.wait_for_timeout(50)
+    raise AssertionError("The page sent no decision.")
+
+
+def double_first_arrow(page):
+    origin, tip = (page.locator(f".handle.{name} .reach").bounding_box() for name in ("origin", "t1"))
+    page.locator(".handle.t1").hover()
+    page.mouse.down()
+    page.mouse.move(2 * tip["x"] - origin["x"] + tip["width"] / 2, tip["y"] + tip["height"] / 2)
+    page.mouse.up()
+
+
+def story(sampler, path):
+    history = Corrections(sampler.out).history(sampler.stored(path))
+    return [(decision.curator, decision.review) for decision in history.decisions]
+
+
+def distinct(row, count, name="{:03}.png"):
+    """Rows of different images that look the same."""
+    return [
+        row | {"path": name.format(number), "image_hash": f"pixels {number}", "sha256": f"file {number}"}
+        for number in range(count)
+    ]
+
+
+def card_paths(page):
+    return page.locator("#grid li").evaluate_all("items => items.map((item) => item.dataset.path)")
+
+
+def scroll_to_the_end(page, total):
+    while (shown := page.locator("#grid li").count()) < total:
+        page.locator("#more").scroll_into_view_if_needed()
+        expect(page.locator("#grid li")).not_to_have_count(shown)
