@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 # A time outside these years comes from a broken clock, and many readers of Parquet could not show it.
-_EARLIEST, _LATEST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) * 10**6 for year in (1678, 2262))
+EARLIEST, LATEST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) * 10**6 for year in (1678, 2262))
 _INT64_MASK = 2**63 - 1
 
 # fsspec leaves it to each protocol to name these two things.
@@ -55,4 +55,4 @@ def _microseconds(time: Any) -> int | None:
 
 
 def _if_real(microseconds: int) -> int | None:
-    return microseconds if _EARLIEST <= microseconds < _LATEST else None
+    return microseconds if EARLIEST <= microseconds < LATEST else None

@@ -10,7 +10,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from archive_lattice.archive.state import EARLIEST, LATEST
 from archive_lattice.atomic import STAGED_SUFFIX, sync_folder
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.parts import DamagedPart, read_part, write_part
@@ -52,13 +54,22 @@ def migrate(out_folder: OutFolder) -> None:
     building = out_folder.staging / "new-catalogue"
     try:
         for part in out_folder.parts():
-            rows = read_part(part)
+            rows = _with_real_times(read_part(part))
             write_part(out_folder, building / part.name, marked_stale(rows, rows.column_names))
     except BaseException:
         shutil.rmtree(building, ignore_errors=True)  # A copy that did not fit must not keep the disk full.
         raise
     building.rename(out_folder.migrated)
     recover(out_folder)
+
+
+def _with_real_times(rows: pa.Table) -> pa.Table:
+    """Format 1 stored a file's time even if it lay beyond the calendar."""
+    microseconds = rows["modified"].cast(pa.int64())
+    is_real = pc.and_(pc.greater_equal(microseconds, EARLIEST), pc.less(microseconds, LATEST))
+    return rows.drop_columns("modified").append_column(
+        "modified", pc.if_else(is_real, rows["modified"], None)
+    )
 
 
 def recover(out_folder: OutFolder) -> None:

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import msgspec
@@ -90,8 +90,12 @@ def reports(out_folder: OutFolder) -> Iterator[RunReport]:
     for marker in out_folder.runs.glob(f"*{_UNREPORTED}*"):
         name, _, number = marker.name.partition(_UNREPORTED)
         unreported[name] = number
+    # A report written while the clock was far ahead must not pass for the latest ever after.
+    horizon = (datetime.now(UTC) + timedelta(days=1)).strftime(_TIME_FORMAT)
     for name in sorted(
-        {file.stem for file in out_folder.runs.glob("*.json")} | set(unreported), reverse=True
+        {file.stem for file in out_folder.runs.glob("*.json")} | set(unreported),
+        key=lambda name: (name < horizon, name),
+        reverse=True,
     ):
         with suppress(ValueError, FileNotFoundError):
             if name in unreported:

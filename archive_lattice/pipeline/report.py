@@ -77,6 +77,8 @@ class RunReport(msgspec.Struct, kw_only=True):
     """Links that lead nowhere, with their targets. Every run reports them, until they are accepted."""
     unaccepted_losses: dict[str, int] = {}
     """Places that have lost all or most of their files, and how many. `prune` spares those rows."""
+    damaged_parts: list[str] = []
+    """Parts of the catalogue that were damaged or deleted. `repairs` says what became of their rows."""
     repairs: list[str] = []
     warnings: list[str] = []
     lost_corrections: list[str] = []
@@ -89,13 +91,17 @@ class RunReport(msgspec.Struct, kw_only=True):
     def exit_code(self) -> int:
         """3 if the night needs a person, and otherwise 0."""
         doubtful_images = self.metadata and self.metadata.doubtful_images
-        troubles = self.failed, self.unreadable, self.broken_links, self.unaccepted_losses, doubtful_images
-        return 3 if any(troubles) else 0
+        troubles = self.failed, self.unreadable, self.broken_links, self.unaccepted_losses
+        return 3 if any(troubles) or self.damaged_parts or doubtful_images else 0
 
     def add_failure(self, failure: Failure) -> None:
         log.error("Failed: %s: %s", failure.path, failure.error)
         self.failed += 1
         _add(self.failures, failure)
+
+    def add_damaged_part(self, name: str) -> None:
+        if name not in self.damaged_parts:
+            _add(self.damaged_parts, name)
 
     def add_repair(self, text: str) -> None:
         log.warning("Repaired: %s", text)

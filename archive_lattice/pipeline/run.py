@@ -167,6 +167,7 @@ class _Run:
             except (
                 DamagedPart
             ) as damage:  # Rewriting a part has shown its damage. The next plan allows for it.
+                report.add_damaged_part(damage.part.name)
                 report.add_repair(mend(out_folder, damage))
         take_inventory(out_folder)
         keep_reserve(out_folder)
@@ -207,6 +208,8 @@ class _Run:
                 verify=options.verify,
                 accept=options.accept,
             )
+        for damage in ledger.damaged:
+            report.add_damaged_part(damage.part.name)
         missing = self._missing(plan)
         missing.refuse_unknown_places(found.broken_links)
         missing.refuse_mass_loss()

@@ -6,6 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -13,7 +14,7 @@ from archive_lattice.archive.location import Archive
 from archive_lattice.catalogue import ledger
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.masters import open_picture
-from archive_lattice.catalogue.schema import DESIGN_COLUMNS, SCHEMA
+from archive_lattice.catalogue.schema import DESIGN_COLUMNS, SCHEMA, TIME
 from archive_lattice.images.store import PixelStore
 from archive_lattice.pipeline.prune import prune
 from archive_lattice.pipeline.status import read_status
@@ -58,6 +59,7 @@ def test_a_damaged_part_is_named_kept_aside_and_rebuilt(indexed, monkeypatch, da
     report = indexed.index()
     assert counts(report) == {"analysed": 2, "unchanged": 2}
     assert "part-000000.parquet" in report.repairs[0]
+    assert (report.damaged_parts, report.exit_code) == (["part-000000.parquet"], 3)
     assert lasting_rows(indexed) == before
     assert len(list((indexed.out / "damaged").iterdir())) == 1
 
@@ -198,6 +200,21 @@ def test_a_damaged_part_of_an_older_release_is_salvaged_too(shelf):
     misspell_a_column(part)
     assert "are kept" in shelf.index().repairs[0]
     assert shelf.column("status") == {"gone.png": "missing", "a.png": "ok", "b.png": "ok"}
+
+
+def test_a_time_beyond_the_calendar_in_an_older_part_is_dropped(indexed):
+    for part in indexed.parts():
+        rows = pq.read_table(part).drop_columns(["modified", "loss_accepted"])
+        pq.write_table(rows.append_column("modified", pa.array([2**60] * 2, TIME)), part)
+    indexed.remove("a.png")
+    assert counts(indexed.index()) == {"unchanged": 3, "missing": 1}
+    assert indexed.column("modified")["a.png"] is None
+
+
+def test_a_report_from_a_clock_far_ahead_does_not_hide_later_ones(indexed):
+    (report,) = (indexed.out / "runs").glob("*.json")
+    report.rename(report.with_name(f"2999{report.name[4:]}"))
+    assert indexed.index().started == read_status(indexed.out).last_run.started
 
 
 def failing_from(patch, owner, name, first_failure, error):
