@@ -22,8 +22,10 @@ def index(
     scheduler: Annotated[
         str | None, typer.Option(help="The address of a Dask cluster to use instead.")
     ] = None,
-    metadata: Annotated[Path | None, typer.Option(help="A CSV file of records. OUT remembers it.")] = None,
-    no_metadata: Annotated[bool, typer.Option("--no-metadata", help="Forget the CSV file.")] = False,
+    metadata: Annotated[
+        Path | None, typer.Option(help="Records, as CSV or .xlsx. OUT remembers the file.")
+    ] = None,
+    no_metadata: Annotated[bool, typer.Option("--no-metadata", help="Forget the records.")] = False,
     moved_to: Annotated[str | None, typer.Option("--archive", help="The archive's new place.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Read failed files again.")] = False,

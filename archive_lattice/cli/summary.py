@@ -99,9 +99,10 @@ def _listed(counts: dict[str, int]) -> str:
 def _metadata_lines(metadata: MetadataReport) -> Iterator[str]:
     yield f"Metadata: {counted(metadata.matched_images, 'image')} matched by {metadata.key}"
     titles = {
+        "doubtful_images": "Images left without a record, because the match is in doubt",
         "unmatched_images": "Images with no record",
         "unmatched_rows": "Records with no image",
-        "duplicate_rows": "Records ignored, as an earlier one has the same key",
+        "duplicate_rows": "Rows merged into an earlier row of the same object",
     }
     for name, title in titles.items():
-        yield from section(title, metadata.examples[name], getattr(metadata, name))
+        yield from section(title, metadata.examples.get(name, []), getattr(metadata, name))

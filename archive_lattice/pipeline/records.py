@@ -1,5 +1,6 @@
 """The archive's own records in a run: joining them, keeping the result, and noting a change of scale."""
 
+import io
 import logging
 from pathlib import Path
 
@@ -14,58 +15,86 @@ from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.pipeline.plan.changes import Plan
 from archive_lattice.pipeline.plan.vanished import folders_of
 from archive_lattice.pipeline.report import MOST_LISTED, MetadataReport, RunReport
-from archive_lattice.records.join import Join, read_records
+from archive_lattice.records.join import Join, join_to_images
 from archive_lattice.records.scale import Scales, as_prefix
+from archive_lattice.records.unjoined import Unjoined
 from archive_lattice.settings import SettingsError
 from archive_lattice.timing import timed
 
 ROWS_AT_ONCE = 50_000
+MOST_LOGGED = 20  # The same misfits recur every night, so the log gives only a few of each kind.
 
 log = logging.getLogger(__name__)
 
 
-def join_records(config: SavedConfig, plan: Plan, report: RunReport) -> Join | None:
+def join_records(
+    out_folder: OutFolder, config: SavedConfig, given: pa.Table | None, plan: Plan, report: RunReport
+) -> Join | None:
+    """Join the records to the images that the catalogue will hold, and report how that went.
+
+    The records are the table `given` to this run, or else the file that `config` remembers.
+    """
     settings = config.settings
     if not config.metadata_file:
         if settings.scale.column:
             raise SettingsError("scale.column names a column of the metadata file. Give one with --metadata.")
         return None
     with timed("metadata", report.cpu_seconds):
-        file = Path(unescape_path(config.metadata_file))
-        join = read_records(file, settings.metadata, scale_column=settings.scale.column).join(plan.paths())
+        records = _remembered_file(out_folder, config) if given is None else given
+        join = join_to_images(records, plan.paths(), settings.metadata, scale_column=settings.scale.column)
     release_memory()
     _describe(join, report)
     return join
 
 
-def _describe(join: Join, report: RunReport) -> None:
-    misfits = {
-        "unmatched_images": join.unmatched_images,
-        "unmatched_rows": join.unmatched_rows,
-        "duplicate_rows": join.duplicate_rows,
-    }
-    report.metadata = MetadataReport(
-        key=join.key,
-        matched_images=len(join.table),
-        examples={name: listed[:MOST_LISTED] for name, listed in misfits.items()},
-        **{name: len(listed) for name, listed in misfits.items()},
-    )
-    for name, listed in misfits.items():
-        if listed:
-            log.info("Metadata, %s:\n%s", name.replace("_", " "), "\n".join(listed))
-    for place in join.bad_scales:
-        report.add_warning(f"The metadata file has no usable scale in {place}")
-
-
-def store_join(out_folder: OutFolder, join: Join | None) -> None:
+def store_join(out_folder: OutFolder, config: SavedConfig, given: pa.Table | None, join: Join | None) -> None:
+    """Bring OUT's files of records up to date, and remove those that no longer apply."""
+    if given is not None:
+        _store(out_folder, out_folder.given_records, given)
+    elif _remembered_file(out_folder, config).resolve() != out_folder.given_records:
+        out_folder.given_records.unlink(missing_ok=True)
     if join is None:
         out_folder.metadata.unlink(missing_ok=True)
-        return
-    with out_folder.replacing(out_folder.metadata) as file:
-        pq.write_table(join.table, file)
+        out_folder.unjoined.unlink(missing_ok=True)
+    else:
+        _store(out_folder, out_folder.metadata, join.table)
+        _store(out_folder, out_folder.unjoined, join.unjoined.as_table())
+
+
+def _remembered_file(out_folder: OutFolder, config: SavedConfig) -> Path:
+    """A user's file is remembered by its absolute path, and OUT's copy of a DataFrame by its name."""
+    return out_folder.root / unescape_path(config.metadata_file or "")
+
+
+def _store(out_folder: OutFolder, target: Path, table: pa.Table) -> None:
+    """Leave an unchanged file alone, so that backups and open pages see nothing new after a quiet night."""
+    buffer = io.BytesIO()
+    pq.write_table(table, buffer, compression="zstd", row_group_size=ROWS_AT_ONCE)
+    if not target.is_file() or target.read_bytes() != buffer.getbuffer():
+        with out_folder.replacing(target) as file:
+            file.write(buffer.getbuffer())
+
+
+def _describe(join: Join, report: RunReport) -> None:
+    counts = {kind: len(table) for kind, table in zip(Unjoined._fields, join.unjoined, strict=True)}
+    examples = join.unjoined.examples(MOST_LISTED)
+    report.metadata = MetadataReport(
+        key=join.key, matched_images=len(join.table), examples=examples, **counts
+    )
+    for kind, count in counts.items():
+        if count:
+            first = "\n".join(examples[kind][:MOST_LOGGED])
+            log.info(
+                "Metadata, %s: %d, all listed in unjoined.parquet\n%s", kind.replace("_", " "), count, first
+            )
+    for place in join.bad_scales[:MOST_LOGGED]:
+        report.add_warning(f"The metadata file has no usable scale in {place}")
+    if len(join.bad_scales) > MOST_LOGGED:
+        report.add_warning(f"{len(join.bad_scales) - MOST_LOGGED:,} more records have no usable scale")
 
 
 def warn_of_unused_folders(scales: Scales, paths: pa.ChunkedArray, report: RunReport) -> None:
+    """Warn of each folder in the scale settings that holds no image, since its name is likely mistyped."""
     if not any(scales.folders):
         return
     folders = [as_prefix(folder) for folder in pc.unique(folders_of(paths)).to_pylist()]
@@ -75,7 +104,7 @@ def warn_of_unused_folders(scales: Scales, paths: pa.ChunkedArray, report: RunRe
 
 
 def wrongly_scaled(scales: Scales, rows: pa.Table) -> np.ndarray:
-    """Which rows of a ledger do not have the scale that they would be given today."""
+    """Return a mask of the ledger's rows that do not have the scale that they would be given today."""
     if not scales:
         return pc.is_valid(rows["scale_ppi"]).to_numpy()
     differs = (

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+import pyarrow as pa
+
 from archive_lattice.archive.location import Archive, ArchiveError
 from archive_lattice.archive.passwords import without_secrets
 from archive_lattice.archive.paths import escape_path, lasting_path
 from archive_lattice.catalogue.folder import OutFolder, SavedConfig
 from archive_lattice.errors import UsageError
 from archive_lattice.pipeline.plan.vanished import lineage
+from archive_lattice.records.frames import DataFrame
 from archive_lattice.settings import Settings, SettingsError
 
 if TYPE_CHECKING:
@@ -32,6 +35,8 @@ class Options:
     """As the catalogue spells paths."""
     rebuild_corrections: bool
     on_progress: Callable[[int, int], None] | None
+    records: pa.Table | None = None
+    """The records, if they were given as a DataFrame."""
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
@@ -57,7 +62,7 @@ def completed(
     out_folder: OutFolder,
     archive: Place | None,
     settings: Settings | None,
-    metadata: Place | Literal[False] | None,
+    metadata: Place | DataFrame | Literal[False] | None,
 ) -> SavedConfig:
     if not isinstance(settings, Settings | None):
         raise SettingsError(f"settings must be a Settings, such as Settings.load(path), not {settings!r}.")
@@ -69,8 +74,11 @@ def completed(
     else:
         raise UsageError(f"{out_folder.root} has not been indexed yet. Name both folders: index ARCHIVE OUT.")
     before = before or SavedConfig(archive=location)
-    given_file = lasting_path(metadata) if metadata else None
-    metadata_file = before.metadata_file if metadata is None else given_file
+    metadata_file = before.metadata_file if metadata is None else None
+    if isinstance(metadata, str | os.PathLike):
+        metadata_file = lasting_path(metadata) if metadata else None
+    elif not isinstance(metadata, bool | None):
+        metadata_file = out_folder.given_records.name
     return SavedConfig(
         archive=location,
         metadata_file=metadata_file,

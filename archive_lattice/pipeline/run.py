@@ -1,6 +1,7 @@
 """One run of `index`, from the scan to the report."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Literal
 
@@ -37,6 +38,7 @@ from archive_lattice.pipeline.request import (
     completed,
     refuse_overlap,
 )
+from archive_lattice.records.frames import DataFrame, as_table
 from archive_lattice.records.scale import Scales
 from archive_lattice.settings import Settings
 from archive_lattice.timing import timed
@@ -54,7 +56,7 @@ def index(
     *,
     client: "Client | str | None" = None,
     workers: int | None = None,
-    metadata: Place | Literal[False] | None = None,
+    metadata: Place | DataFrame | Literal[False] | None = None,
     dry_run: bool = False,
     retry_failed: bool = False,
     verify: bool = False,
@@ -78,7 +80,7 @@ def index(
     workers
         How many processes that cluster has.
     metadata
-        The file of the archive's own records, or False to forget it.
+        The archive's own records, as a file or a DataFrame, or False to forget them.
     dry_run
         Only report what would be done.
     retry_failed
@@ -116,6 +118,7 @@ def index(
         accept=catalogued_paths(accept, source),
         rebuild_corrections=rebuild_corrections,
         on_progress=on_progress,
+        records=None if isinstance(metadata, str | os.PathLike | bool | None) else as_table(metadata),
     )
     refuse_overlap(source, out_folder)
     report = RunReport(archive=source.location, dry_run=dry_run)
@@ -143,7 +146,7 @@ class _Run:
 
     def rehearse(self) -> None:
         report, plan = self.report, self._plan()
-        records.join_records(self.config, plan, report)
+        records.join_records(self.out_folder, self.config, self.options.records, plan, report)
         report.moved = int(plan.seems_moved.sum())
         report.analysed = max(0, len(plan.work) - report.moved)
         report.unchanged = len(plan.files) - len(plan.work)
@@ -260,13 +263,13 @@ class _Run:
 
     def _prepare(self, plan: Plan) -> Scales:
         """Bring all of OUT but its rows up to date. A bad metadata file stops the run before any change."""
-        join = records.join_records(self.config, plan, self.report)
+        join = records.join_records(self.out_folder, self.config, self.options.records, plan, self.report)
         for note in repair(self.out_folder, plan.ledger):
             self.report.add_repair(note)
         self.out_folder.remember(self.config)
         keep_reserve(self.out_folder)
         plan.store_new_stamps(self.out_folder)
-        records.store_join(self.out_folder, join)
+        records.store_join(self.out_folder, self.config, self.options.records, join)
         scales = Scales(self.settings.scale, join.scales if join else {})
         records.warn_of_unused_folders(scales, plan.files["path"], self.report)
         return scales

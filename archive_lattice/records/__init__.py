@@ -1,1 +1,1 @@
-"""The archive's own records: reading a spreadsheet, matching its rows to images, and their scale."""
+"""The archive's own records: reading them, matching their rows to images, and the scale that they give."""

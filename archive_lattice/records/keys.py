@@ -1,132 +1,236 @@
-"""The ways in which a cell of the metadata file can name an image."""
+"""Which images a column names, and which of those matches cannot be trusted."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from enum import IntEnum
+from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from archive_lattice.records.spreadsheet import BATCH_ROWS
+from archive_lattice.records.archive_names import ArchiveNames
+from archive_lattice.records.cells import EXTENSION, names_in, without_float_zeros
+from archive_lattice.records.file_names import ACCESSION_NUMBER
+from archive_lattice.records.folders import rebase
+from archive_lattice.records.merging import RowGroups, describe_different_objects
+from archive_lattice.records.sheet import Sheet
+from archive_lattice.records.spelling import NONE, as_mask, loosened, matching, positions_in
 
-Keys = Sequence[str | None]
+
+class Doubt(IntEnum):
+    """Why an image that a name fits is not given that name's record."""
+
+    NO_DOUBT = 0
+    SEVERAL_KEYS = 1
+    LOOKALIKE_FILES = 2
+    SEVERAL_FOLDERS = 3
+    SEVERAL_LEADS = 4
+    VIEW_OR_PART = 5
+    LOST_ZEROS = 6
+    DIFFERENT_OBJECTS = 7
 
 
-class KeyMatcher:
-    """Finds each image's row: by exact spelling, or else by a looser one that only one key has."""
+EXPLANATIONS = {
+    Doubt.SEVERAL_KEYS: "is one of several keys that fit, differing only in case or punctuation",
+    Doubt.LOOKALIKE_FILES: "fits several files that differ only in case or punctuation",
+    Doubt.SEVERAL_FOLDERS: "fits files in several folders. Give paths in the records or, if the files show "
+    "one object, set metadata.pattern",
+    Doubt.SEVERAL_LEADS: "is listed under several leading folders, and any of them could be the archive",
+    Doubt.VIEW_OR_PART: "may not be the right key: the name ends in a number that could be a view or a part",
+    Doubt.LOST_ZEROS: "is stored as a number, and may have lost final zeros. Store the column as text",
+    Doubt.DIFFERENT_OBJECTS: "is the key of rows that describe different objects",
+}
+_PART_NUMBER = r"[^\pL\pN]+\d+\)?$"
+_WAYS = {
+    "path": "as the path",
+    "file": "as the file name",
+    "stem": "as the file name",
+    "start": "as the start of the file name",
+    "pattern": "found in the path by the pattern",
+}
 
-    description: str
 
-    def __init__(self, paths: pa.Array) -> None:
-        self.paths = paths
-        self._known: set[str] = set()
+class Key:
+    """A column of the records, or a set such as Image 1 and Image 2, matched to the archive's images.
 
-    def spellings(self, path: str) -> tuple[str | None, str | None]:
-        """The key that names this image, and a second best."""
-        raise NotImplementedError
+    Attributes
+    ----------
+    names
+        The different names in the column that could be an image's.
+    groups
+        The rows that hold each name.
+    name_of
+        For each image, the position of the name that fits it, or NONE.
+    """
 
-    def loosened(self, key: str) -> str:
-        return key.casefold()
+    def __init__(self, sheet: Sheet, columns: tuple[int, ...], archive: ArchiveNames) -> None:
+        self.sheet, self.columns, self._archive = sheet, columns, archive
+        self.heading = " and ".join(sheet.headings[column] for column in columns)
+        names, rows = self._possible_names()
+        contested = names[:0]
+        if not archive.pattern and archive.match != "name":
+            names, contested = rebase(names, archive.paths, all_are_paths=archive.match == "path")
+        encoded = names.dictionary_encode()
+        self.names: pa.Array = encoded.dictionary
+        self.groups = RowGroups.of(encoded.indices.to_numpy(), rows)
+        del names, encoded
+        self.name_of = np.full(len(archive), NONE, np.int32)
+        self._doubts = np.zeros(len(archive), np.uint8)
+        self._ways = dict.fromkeys(_WAYS, 0)
+        if len(self.names):
+            self._match()
+        if len(contested):
+            self._doubt(as_mask(pc.is_in(pc.utf8_lower(archive.paths), contested)), Doubt.SEVERAL_LEADS)
 
-    def readings(self, key: str) -> dict[str, str]:
-        """What a key may stand for, by the prefix that is dropped from it."""
-        return {"": key}
+    @property
+    def description(self) -> str:
+        """The heading, and the way in which the column names most of its images."""
+        way = "pattern" if self._archive.pattern else max(self._ways, key=self._ways.__getitem__)
+        return f"{self.heading}, {_WAYS[way]}"
 
-    def tidied(self, keys: pa.ChunkedArray, prefix: str) -> pa.ChunkedArray:
-        return keys
+    @property
+    def is_named(self) -> np.ndarray:
+        """For each image, whether a name fits it."""
+        return self.name_of != NONE
 
-    def study(self, cells: Iterable[str | None]) -> None:
-        """Learn which of these cells name an image, in one pass over the paths, for `count` to use."""
-        wanted = {
-            self.loosened(reading) for cell in cells if cell for reading in self.readings(cell).values()
-        }
-        spellings = (spelling for pair in self._all_spellings() for spelling in pair if spelling)
-        self._known = wanted.intersection(map(self.loosened, spellings))
+    @cached_property
+    def doubts(self) -> np.ndarray:
+        """A `Doubt` for each image."""
+        is_used = self.names_of(self.is_named)
+        contradicts = np.zeros(len(self.names), bool)
+        contradicts[is_used] = describe_different_objects(self.sheet, self.groups.only(is_used), self.columns)
+        self._doubt(self._images_of(contradicts), Doubt.DIFFERENT_OBJECTS)
+        return self._doubts
 
-    def count(self, keys: Keys) -> tuple[int, str]:
-        """How many different keys name an image, and the prefix to drop from them for that."""
-        counts = Counter(
-            prefix
-            for key in set(filter(None, keys))
-            for prefix, reading in self.readings(key).items()
-            if self.loosened(reading) in self._known
+    @property
+    def is_sure(self) -> np.ndarray:
+        """For each image, whether a name fits it beyond doubt."""
+        return self.is_named & (self.doubts == Doubt.NO_DOUBT)
+
+    def names_of(self, images: np.ndarray) -> np.ndarray:
+        """Return a mask of the names that fit some of the images in a mask."""
+        return np.bincount(self.name_of[images & self.is_named], minlength=len(self.names)) > 0
+
+    def _images_of(self, names: np.ndarray) -> np.ndarray:
+        return np.append(names, False)[self.name_of]  # NONE, being -1, picks the last element.
+
+    def _doubt(self, images: np.ndarray, doubt: Doubt) -> None:
+        self._doubts[images & self.is_named & (self._doubts == Doubt.NO_DOUBT)] = doubt
+
+    def _possible_names(self) -> tuple[pa.Array, np.ndarray]:
+        names, rows = [pa.array([], pa.string())], [np.empty(0, np.int32)]
+        for column in self.columns:
+            start = 0
+            for cells in without_float_zeros(self.sheet.columns[column]).chunks:
+                listed, positions = names_in(cells)
+                encoded = listed.dictionary_encode()
+                is_possible = self._archive.may_include(encoded.dictionary)[encoded.indices.to_numpy()]
+                names.append(listed.filter(is_possible))
+                rows.append((start + positions[is_possible]).astype(np.int32))
+                start += len(cells)
+        return pa.concat_arrays(names), np.concatenate(rows)
+
+    def _match(self) -> None:
+        """Try each image's names from the most particular to the least. The first that fits is kept."""
+        archive = self._archive
+        is_file = matching(self.names, f"{EXTENSION}$") & (not archive.pattern)
+        is_path = is_file & matching(self.names, "^/")
+        fits = []
+        if is_path.any():
+            self._fit(pc.binary_join_element_wise("/", archive.paths, ""), is_path, "path")
+        if archive.match == "path":
+            return
+        if (is_file & ~is_path).any():
+            fits.append(self._fit(archive.file_names(), is_file & ~is_path, "file"))
+        if not is_file.all():
+            for reading, way in ("stem", "stem"), ("before_view", "start"), ("number", "start"):
+                fits.append(self._fit(archive.readings[reading], ~is_file, way))
+            self._fit_counted()
+            self._doubt_lost_zeros()
+        if fits and not archive.pattern:
+            self._doubt_several_folders(fits, matching(self.names, ACCESSION_NUMBER) & ~is_file)
+
+    def _fit(self, spellings: pa.Array | pa.ChunkedArray, is_offered: np.ndarray, way: str) -> np.ndarray:
+        """Match the images that have no name yet, and return the name that fits each image in this way."""
+        if spellings.null_count == len(spellings):
+            return np.full(len(spellings), NONE, np.int32)
+        names = self.names if is_offered.all() else pc.if_else(is_offered, self.names, None)
+        found = positions_in(spellings, names)
+        is_loose = (found == NONE) & ~self.is_named & as_mask(spellings.is_valid())
+        found[is_loose], is_several = _loose_positions(spellings.filter(is_loose), names, way)
+        is_new = (found != NONE) & ~self.is_named
+        self.name_of[is_new] = found[is_new]
+        self._ways[way] += int(is_new.sum())
+        self._doubts[np.flatnonzero(is_loose)[is_several]] = Doubt.SEVERAL_KEYS
+        self._doubt_lookalikes(is_loose & is_new)
+        return found
+
+    def _doubt_lookalikes(self, is_loose: np.ndarray) -> None:
+        """The name rose.tif does not settle the record of Rose.tif if the folder holds both files."""
+        is_shared = np.bincount(self.name_of[self.is_named], minlength=len(self.names)) > 1
+        is_suspect = self._images_of(self.names_of(is_loose) & is_shared)
+        if is_suspect.any():
+            paths = loosened(self._archive.paths.filter(is_suspect))
+            first = positions_in(paths, paths)
+            is_suspect[is_suspect.copy()] = np.bincount(first)[first] > 1
+            self._doubt(is_suspect & is_loose, Doubt.LOOKALIKE_FILES)
+
+    def _fit_counted(self) -> None:
+        """Take T.131-1973_2 for a view of T.131-1973, unless that object has numbered parts."""
+        numbers = self._archive.readings["before_counter"]
+        if numbers.null_count == len(numbers):
+            return
+        is_counted = as_mask(numbers.is_valid())
+        for spellings in self._archive.readings.values():
+            if spellings is not numbers and is_counted.any():
+                is_counted &= positions_in(spellings, self.names) == NONE
+        self._fit(pc.if_else(is_counted, numbers, None), np.ones(len(self.names), bool), "start")
+        is_counted &= self.is_named
+        if not is_counted.any():
+            return
+        cells = pa.chunked_array([chunk for i in self.columns for chunk in self.sheet.columns[i].chunks])
+        wholes = pc.replace_substring_regex(cells.filter(matching(cells, _PART_NUMBER)), _PART_NUMBER, "")
+        wanted = loosened(numbers.filter(is_counted))
+        has_parts = np.zeros(len(numbers), bool)
+        has_parts[is_counted] = as_mask(
+            pc.and_(pc.is_in(wanted, loosened(wholes)), pc.is_in(wanted, loosened(self.names)))
         )
-        prefix = max(counts, key=lambda prefix: (counts[prefix], -len(prefix), prefix), default="")
-        return counts[prefix], prefix
+        self._doubt(has_parts, Doubt.VIEW_OR_PART)
 
-    def rows(self, keys: pa.ChunkedArray, prefix: str) -> pa.Array:
-        """For each image, the first row whose key names it, or null."""
-        keys = self.tidied(keys, prefix)
-        spelt, pair = self._all_spellings(), pa.list_(pa.string(), 2)
-        # In batches, since Arrow would first make one list of all that an iterator gives.
-        batches = iter(lambda: list(islice(spelt, BATCH_ROWS)), [])
-        pairs = pa.chunked_array([pa.array(batch, pair) for batch in batches], pair)
-        spellings = [pc.list_element(pairs, index).combine_chunks() for index in (0, 1)]
-        rows = pc.coalesce(*(pc.index_in(names, keys, skip_nulls=True) for names in spellings))
-        for names in spellings:
-            unmatched = rows.is_null()
-            if unmatched.true_count:
-                found = self._loose_rows(names.filter(unmatched).to_pylist(), keys)
-                rows = pc.replace_with_mask(rows, unmatched, pa.array(found, rows.type))
-        return rows
+    def _doubt_lost_zeros(self) -> None:
+        """The number 1999.1 may have been typed as 1999.10, if there is a file of that name too."""
+        if not any(column in self.sheet.fractional_columns for column in self.columns):
+            return
+        for spellings in self._archive.readings.values():
+            padded = spellings.filter(matching(spellings, r"^\d+\.\d+0$") & ~self.is_named)
+            is_shortened = as_mask(pc.is_in(self.names, pc.utf8_rtrim(padded, "0")))
+            self._doubt(self._images_of(is_shortened), Doubt.LOST_ZEROS)
 
-    def _loose_rows(self, names: Keys, keys: pa.ChunkedArray) -> list[int | None]:
-        loose_names = [name and self.loosened(name) for name in names]
-        wanted = set(filter(None, loose_names))
-        rows_by_key: dict[str | None, dict[str, int]] = {}
-        for row, key in enumerate(_streamed(keys)) if wanted else ():
-            if key and (loose := self.loosened(key)) in wanted:
-                rows_by_key.setdefault(loose, {}).setdefault(key, row)
-        candidates = (list(rows_by_key.get(name, {}).values()) for name in loose_names)
-        return [rows[0] if len(rows) == 1 else None for rows in candidates]
-
-    def _all_spellings(self) -> Iterator[tuple[str | None, str | None]]:
-        return (self.spellings(unicodedata.normalize("NFC", path)) for path in _streamed(self.paths))
+    def _doubt_several_folders(self, fits: list[np.ndarray], is_unique: np.ndarray) -> None:
+        """A name such as IMG_0001 recurs from folder to folder, on pictures of different things."""
+        if is_unique.all():
+            return
+        folders = self._archive.folder_numbers
+        lowest = np.full(len(self.names), len(folders), np.int32)
+        highest = np.full(len(self.names), NONE, np.int32)
+        for found in fits:
+            np.minimum.at(lowest, found[found != NONE], folders[found != NONE])
+            np.maximum.at(highest, found[found != NONE], folders[found != NONE])
+        self._doubt(self._images_of((lowest < highest) & ~is_unique), Doubt.SEVERAL_FOLDERS)
 
 
-class ByPath(KeyMatcher):
-    """The keys may use backslashes, and start with the folder where the exporting machine has the archive."""
-
-    description = "as the path"
-
-    def spellings(self, path: str) -> tuple[str, None]:
-        return path, None
-
-    def readings(self, key: str) -> dict[str, str]:
-        key = key.replace("\\", "/")
-        return {key[:start]: key[start:] for start in [0, *(slash.end() for slash in re.finditer("/", key))]}
-
-    def tidied(self, keys: pa.ChunkedArray, prefix: str) -> pa.ChunkedArray:
-        keys = pc.replace_substring(keys, "\\", "/")
-        return pc.if_else(pc.starts_with(keys, prefix), pc.utf8_slice_codeunits(keys, len(prefix)), keys)
-
-
-class ByName(KeyMatcher):
-    description = "as the file name"
-
-    def spellings(self, path: str) -> tuple[str, str | None]:
-        name = path.rpartition("/")[2]
-        return name, name.rpartition(".")[0] or None
-
-
-class ByPattern(KeyMatcher):
-    description = "found in the path by the pattern"
-
-    def __init__(self, paths: pa.Array, pattern: re.Pattern[str]) -> None:
-        super().__init__(paths)
-        self.pattern = pattern
-
-    def spellings(self, path: str) -> tuple[str | None, None]:
-        found = self.pattern.search(path.rpartition("/")[2]) or self.pattern.search(path)
-        return found[1 if self.pattern.groups else 0] if found else None, None
-
-    def loosened(self, key: str) -> str:
-        """File names spell T.109-2004 as T_109_2004, and cannot hold the slash of 1923/45."""
-        return re.sub(r"[\W_]+", "-", key.casefold())
-
-
-def _streamed(texts: pa.Array | pa.ChunkedArray) -> Iterator[str]:
-    for start in range(0, len(texts), BATCH_ROWS):
-        yield from texts.slice(start, BATCH_ROWS).to_pylist()
+def _loose_positions(
+    spellings: pa.Array | pa.ChunkedArray, names: pa.Array, way: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the position of a name that fits each spelling loosely, and whether another fits as well."""
+    if not len(spellings):
+        return np.empty(0, np.int32), np.empty(0, bool)
+    # A cell with an extension was copied from the file, so other punctuation means another file.
+    loosen = pc.utf8_lower if way in ("path", "file") else loosened
+    wanted = loosen(spellings)
+    first_wanted = positions_in(wanted, wanted)
+    asked_by = positions_in(loosen(names.fill_null("")), wanted)
+    fitting = np.flatnonzero((asked_by != NONE) & as_mask(names.is_valid()))
+    positions = np.full(len(wanted), NONE, np.int32)
+    positions[asked_by[fitting]] = fitting
+    counts = np.bincount(asked_by[fitting], minlength=len(wanted))
+    return positions[first_wanted], counts[first_wanted] > 1

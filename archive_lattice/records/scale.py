@@ -1,5 +1,8 @@
 """Centimetres, for the images whose true scale is known."""
 
+import math
+import re
+import unicodedata
 from collections.abc import Mapping
 
 from archive_lattice.archive.paths import as_typed
@@ -10,7 +13,18 @@ CM_PER_INCH = 2.54
 
 
 class Scales:
-    """Pixels per inch of cloth: an image's record's, else its nearest listed folder's, else a trusted DPI."""
+    """Each image's true scale, in pixels per inch of cloth.
+
+    It comes from the image's record, or else from the nearest listed folder, or else from the file's own DPI
+    where the settings trust that.
+
+    Parameters
+    ----------
+    settings
+        The scales of folders, and the folders whose DPI is trusted.
+    recorded
+        The scales that the records give, by path.
+    """
 
     def __init__(self, settings: ScaleSettings, recorded: Mapping[str, float]) -> None:
         self._recorded = recorded
@@ -28,6 +42,7 @@ class Scales:
         return [prefix for prefix, _ in self._folders] + list(self._trusted)
 
     def of(self, path: str, dpi: float | None) -> float | None:
+        """Return the scale of the image at a path, whose file states this DPI, or None if it is unknown."""
         if path in self._recorded:
             return self._recorded[path]
         path = as_typed(path)
@@ -37,11 +52,12 @@ class Scales:
         return dpi if dpi and path.startswith(self._trusted) else None
 
     def measure(self, row: Row) -> Row:
-        """The row with its scale, and its repeat in centimetres."""
+        """Return the row with its scale, and with its repeat in centimetres."""
         return with_centimetres(row | {"scale_ppi": self.of(row["path"], row["dpi"])})
 
 
 def with_centimetres(row: Row) -> Row:
+    """Return the row with its repeat's size in centimetres, which is null unless the row has a scale."""
     scale, width, height = row["scale_ppi"], row["repeat_width_px"], row["repeat_height_px"]
     return row | {
         "repeat_width_cm": width / scale * CM_PER_INCH if width and scale else None,
@@ -50,5 +66,27 @@ def with_centimetres(row: Row) -> Row:
 
 
 def as_prefix(folder: str) -> str:
-    """How the paths within a folder start. "", "." and "/" are the whole archive."""
+    """Return how the paths within a folder start. "", "." and "/" all mean the whole archive."""
     return "".join(f"{name}/" for name in as_typed(folder).split("/") if name not in ("", "."))
+
+
+def pixels_per_inch(cell: str) -> float:
+    """Read a scale as people type it, such as 300, 150,5 or 1 200 dpi.
+
+    Raises
+    ------
+    ValueError
+        If the cell holds no scale, or could mean two. The message completes a sentence about the cell.
+    """
+    number = re.sub(r"\s*[dp]pi$", "", unicodedata.normalize("NFKC", cell).lower())
+    if re.fullmatch(r"[1-9][.,]\d{3}", number):
+        raise ValueError("could be thousands or a decimal: write it with no separator")
+    if thousands := re.fullmatch(r"(\d)[ '](\d{3}(?:[.,]\d+)?)|(\d)(?:,(\d{3}\.\d+)|\.(\d{3},\d+))", number):
+        number = "".join(filter(None, thousands.groups()))
+    try:
+        scale = float(number.replace(",", "."))
+    except ValueError:
+        scale = math.nan
+    if not 0 < scale < math.inf:
+        raise ValueError("is not a number of pixels per inch")
+    return scale

@@ -1,11 +1,13 @@
 """Metadata and scales reach the rows with no new analysis."""
 
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+from archive_lattice.cli.summary import run_lines
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.settings import Settings
-from tests.pipeline.shelf import counts, image_bytes
+from tests.pipeline.shelf import counts, image_bytes, snapshot
 
 
 def test_metadata_is_joined_remembered_refreshed_and_forgotten(shelf, tmp_path):
@@ -27,6 +29,64 @@ def test_metadata_is_joined_remembered_refreshed_and_forgotten(shelf, tmp_path):
     shelf.index(metadata=False)
     assert shelf.index().metadata is None
     assert not joined.exists()
+
+
+def titles(out):
+    return {row["path"]: row["title"] for row in pq.read_table(out / "metadata.parquet").to_pylist()}
+
+
+def test_a_dataframe_is_kept_for_later_nights_until_it_is_replaced(shelf, tmp_path):
+    frame = pd.DataFrame({"object_id": [1901, 1902], "title": ["Rose", "Iris"]})
+    shelf.put("1901.png", 0)
+    assert shelf.index(metadata=frame, dry_run=True).metadata.matched_images == 1
+    assert not shelf.out.exists()
+    shelf.index(metadata=frame)
+    shelf.out = shelf.out.rename(tmp_path / "moved")
+    shelf.put("1902_front.png", 1)
+    shelf.index()
+    assert titles(shelf.out) == {"1901.png": "Rose", "1902_front.png": "Iris"}
+
+    with pytest.raises(ArchiveLatticeError, match="No column"):
+        shelf.index(metadata=frame[["title"]])
+    assert shelf.index().metadata.matched_images == 2
+
+    frame.assign(title="Lily").to_excel(tmp_path / "records.xlsx", index=False)
+    shelf.index(metadata=tmp_path / "records.xlsx")
+    assert set(titles(shelf.out).values()) == {"Lily"}
+    assert not (shelf.out / "records.parquet").exists()
+
+
+def test_a_doubt_takes_back_the_record_and_its_scale_and_calls_for_a_person(shelf, tmp_path):
+    (tmp_path / "records.csv").write_text("file,title,ppi\na.png,Willow,300\n")
+    shelf.put("box1/a.png", 0)
+    assert shelf.index(Settings(scale={"column": "ppi"}), metadata=tmp_path / "records.csv").exit_code == 0
+    assert shelf.column("scale_ppi") == {"box1/a.png": 300}
+    shelf.put("box2/a.png", 1)
+    report = shelf.index()
+    assert (report.exit_code, report.metadata.doubtful_images, titles(shelf.out)) == (3, 2, {})
+    assert set(shelf.column("scale_ppi").values()) == {None}
+    assert "box1/a.png: a.png (line 2) fits files in several folders" in "".join(run_lines(report))
+
+
+def test_many_unmatched_records_are_listed_once_and_not_in_every_log(shelf, tmp_path):
+    rows = "".join(f"{number}.png,Title\n" for number in range(20_000))
+    (tmp_path / "records.csv").write_text(f"file,title\n{rows}")
+    shelf.put("7.png", 0)
+    shelf.index(metadata=tmp_path / "records.csv")
+    before = snapshot(shelf.out)
+    assert shelf.index().metadata.unmatched_rows == 19_999
+    written = [name for name, state in snapshot(shelf.out).items() if before.get(name) != state]
+    assert [name for name in written if name.suffix == ".parquet"] == []
+    assert sum((shelf.out / name).stat().st_size for name in written) < 50_000
+    unjoined = pq.read_table(shelf.out / "unjoined.parquet").to_pylist()
+    assert len(unjoined) == 19_999
+    assert unjoined[-1] == {
+        "kind": "unmatched_rows",
+        "path": None,
+        "line": 20_001,
+        "key": "19999.png",
+        "reason": None,
+    }
 
 
 def test_a_bad_metadata_file_stops_the_run_and_is_not_remembered(shelf, tmp_path):

@@ -1,101 +1,93 @@
-import pytest
+"""The record that an image gets."""
 
-from archive_lattice.records import join as joining
-from archive_lattice.records.join import read_records
-from archive_lattice.records.spreadsheet import MetadataError
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from archive_lattice.records.join import join_to_images
+from archive_lattice.records.scale import pixels_per_inch
 from archive_lattice.settings import MetadataSettings
 
-CLEAN = 'File name,Title,Date\na.tif,"Café, rose",1887\nb.tif,Willow,007\n'
+ROSE = ["T.1-1973_front.tif", "T.1-1973_back.tif"]
 
 
-@pytest.fixture
-def join(tmp_path):
-    def run(content, paths=("x/a.tif", "b.tif"), scale_column=None, **settings):
-        file = tmp_path / "records.csv"
-        file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_records(file, MetadataSettings(**settings), scale_column=scale_column).join(paths)
-
-    return run
-
-
-def titles(joined):
-    return dict(zip(joined.table["path"].to_pylist(), joined.table["title"].to_pylist(), strict=True))
+def test_a_second_row_for_an_object_is_kept(join):
+    content = """Row,Accession,Title,Maker,Role,Material,Note
+1,T.1-1973,Rose,Morris,designer,silk,
+2,T.2-1973,Iris,Dufy,designer,wool,
+3,T.1-1973,Rose,Wardle,printer,silk,
+4,T.1-1973,,Morris,designer,cotton,
+5,,Lost,,,,
+"""
+    joined = join(content, [*ROSE, "T.2-1973.tif"])
+    rose = {"title": "Rose", "maker": "Morris; Wardle", "material": "silk; cotton", "note": None}
+    assert [rose.items() <= record.items() for record in joined.records] == [True, True, False]
+    assert joined.column("maker")["T.2-1973.tif"] == "Dufy"
+    assert joined.examples["duplicate_rows"] == ["line 4: T.1-1973", "line 5: T.1-1973"]
+    assert joined.examples["unmatched_rows"] == ["line 6: (empty)"]
 
 
 @pytest.mark.parametrize(
-    "content",
+    "rows",
     [
-        CLEAN,
-        "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n", "\r"),
-        "sep=;\nFile name;Title;Date\na.tif;Café, rose;1887\nb.tif;Willow;007",
-        "File name\tTitle\tDate\na.tif\tCafé, rose\t1887\nb.tif\tWillow\t007\n",
-        "Textile collection, 2024,,\n\nExported by,Ann,\n" + CLEAN,
-        CLEAN.replace("\n", "\n,,\n\n"),
-        'FILE NAME ,Title,Date,\n a.tif , "Cafe\u0301,\u00a0rose",1887,\nb.tif,Willow,007,\n',
+        "File,Title,Maker\na.tif,Rose,Morris\na.tif,Iris,Morris",
+        "File,Object number,Title\na.tif,T.1-1973,Chintz\na.tif,T.2-1973,Chintz",
+        "File,Nimi,Vuosi,Maa\na.tif,Rose,1887,UK\na.tif,Iris,1901,UK",
+        "File,Title\na.tif|b.tif,Rose\na.tif,Iris",
     ],
 )
-def test_a_file_as_people_save_it_gives_the_same_records(join, content):
-    assert join(content).table.to_pylist() == [
-        {"path": "x/a.tif", "file_name": "a.tif", "title": "Café, rose", "date": "1887"},
-        {"path": "b.tif", "file_name": "b.tif", "title": "Willow", "date": "007"},
-    ]
-
-
-def test_paths_match_under_another_machines_folder_and_never_by_name_alone(join):
-    content = "Where,Title\nD:\\Scans\\x\\A.tif,One\nD:\\Scans\\y\\a.tif,Two\n"
-    joined = join(content, ["x/a.tif", "y/a.tif", "z/a.tif"])
-    assert titles(joined) == {"x/a.tif": "One", "y/a.tif": "Two"}
-    assert joined.unmatched_images == ["z/a.tif"]
-
-
-def test_a_name_may_lack_its_extension_and_exact_case_wins(join):
-    joined = join("Image,Title\nA,Upper\na,Lower\nB,Only\n", ["A.tif", "a.tif", "a.jpg", "b.tif"])
-    assert titles(joined) == {"A.tif": "Upper", "a.tif": "Lower", "a.jpg": "Lower", "b.tif": "Only"}
-
-
-def test_a_pattern_finds_an_accession_number_that_images_share(join):
-    content = "Title,Number\nRose,T.109-2004\nLily,T.10-2004\nIris,T.1-1999\nAgain,T.109-2004\nLost,\n"
-    paths = ["T.109-2004_front.tif", "t_109_2004 back.tif", "T.10-2004/1.tif", "other.tif"]
-    joined = join(content, paths, pattern=r"(?i)(T[._]\d+[-_]\d{4})")
-    assert list(titles(joined).values()) == ["Rose", "Rose", "Lily"]
-    assert joined.unmatched_images == ["other.tif"]
-    assert joined.unmatched_rows == ["line 4: T.1-1999", "line 6: (empty)"]
-    assert joined.duplicate_rows == ["line 5: T.109-2004"]
-
-
-def test_the_key_is_found_when_the_sample_misses_the_few_images(join, monkeypatch):
-    monkeypatch.setattr(joining, "KEY_SAMPLE_ROWS", 2)
-    content = "Title,File\n" + "".join(f"Title {n},{n}.tif\n" for n in range(10))
-    assert titles(join(content, ["1.tif"])) == {"1.tif": "Title 1"}
+def test_rows_of_different_objects_are_never_merged(join, rows):
+    joined = join(rows, ["a.tif"])
+    assert joined.records == []
+    assert "different objects" in joined.doubts["a.tif"]
 
 
 def test_headings_never_hide_a_column_of_the_catalogue_or_each_other(join):
-    names = join(",Path,Width,Note,note,作者\n0,b.tif,3,x,y,z\n").table.column_names
+    names = join(",Path,Width,Note,note,作者\n0,b.tif,3,x,y,z\n").join.table.column_names
     assert names == ["path", "column_1", "record_path", "record_width", "note", "note_5", "作者"]
 
 
+def test_an_empty_archive_joins_nothing(join):
+    assert join("File,Title\na.tif,Rose\n", []).examples["unmatched_rows"] == ["line 2: a.tif"]
+
+
 def test_scales_are_read_and_doubtful_ones_reported(join):
-    joined = join("File;PPI\na;300 dpi\nb;150,5\nc;1.200\nd;n/a\ne;\n", [f"{n}.tif" for n in "abcde"], "ppi")
+    content = "File;PPI\na;300 dpi\nb;150,5\nc;1.200\nd;n/a\ne;\nf;300\nf;600\n"
+    joined = join(content, [f"{name}.tif" for name in "abcdef"], "ppi").join
     assert joined.scales == {"a.tif": 300, "b.tif": 150.5}
-    assert [problem[:15] for problem in joined.bad_scales] == ["line 4: '1.200'", "line 5: 'n/a' i"]
+    assert [fault[:15] for fault in joined.bad_scales] == [
+        "line 4: '1.200'",
+        "line 5: 'n/a' i",
+        "line 7: '300; 6",
+    ]
 
 
-@pytest.mark.parametrize(
-    ("content", "settings", "message"),
-    [
-        (CLEAN.encode("cp1252"), {}, "CSV UTF-8"),
-        (CLEAN.encode("utf-16"), {}, "CSV UTF-8"),
-        ("", {}, "no rows"),
-        ("File,Title\n", {}, "no rows"),
-        ("a.tif,Rose\nb.tif,Lily\n", {}, "row of column names"),
-        ('File,Title\na.tif,"Rose\nb.tif,Lily\n', {}, "line 2: a quote is opened"),
-        ("File,Title\na.tif,Rose\nb.tif,Lily, white\n", {}, "line 3: 3 cells"),
-        ("Number,Title\nT.1,Rose\n", {}, "metadata.pattern"),
-        ("File,Pair\na.tif,b.tif\nb.tif,a.tif\n", {}, "Set metadata.key"),
-        (CLEAN, {"key": "Number"}, "Its columns are: File name, Title, Date"),
-    ],
+@pytest.mark.parametrize("cell", ["1200.5", "1 200,5", "1,200.5 PPI", "1.200,5", "1.2005E+03", "１２００.５"])
+def test_a_scale_may_be_typed_in_any_usual_way(cell):
+    assert pixels_per_inch(cell) == 1200.5
+
+
+NUMBERS = st.builds(
+    "{}{}-{}{}".format,
+    st.sampled_from(["T.", "CT.", ""]),
+    st.sampled_from([1, 2, 11, 12]),
+    st.sampled_from([19, 197, 1973]),
+    st.sampled_from(["", "", "A", "B", ".1", ".11"]),
 )
-def test_a_file_that_cannot_be_used_gets_a_message_with_the_cause(join, content, settings, message):
-    with pytest.raises(MetadataError, match=message):
-        join(content, **settings)
+
+
+@settings(max_examples=100, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(NUMBERS, min_size=1, max_size=20, unique=True),
+    st.lists(
+        st.tuples(NUMBERS, st.sampled_from(["", "_front", " detail 2", "_lining"])), max_size=20, unique=True
+    ),
+    st.sampled_from([None, r"[A-Z]*\.?\d+-\d+"]),
+)
+def test_each_image_gets_its_own_record_if_there_is_one_and_otherwise_none(catalogued, pictures, pattern):
+    owners = {f"{number}{view}.tif": number for number, view in [(catalogued[0], "_back"), *pictures]}
+    table = pa.table({"Related": catalogued[::-1], "Number": catalogued})
+    joined = join_to_images(table, list(owners), MetadataSettings(pattern=pattern)).table
+    found = dict(zip(joined["path"].to_pylist(), joined["number"].to_pylist(), strict=True))
+    assert found == {path: number for path, number in owners.items() if number in catalogued}
