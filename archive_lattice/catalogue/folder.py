@@ -28,6 +28,7 @@ class SavedConfig(msgspec.Struct, frozen=True, kw_only=True):
     archive: str
     """An absolute path or an fsspec URL. Any password in it is left out when it is saved."""
     metadata_file: str | None = None
+    """An absolute path, or the bare name of OUT's own copy of a DataFrame."""
     settings: Settings = Settings()
     accepted_links: tuple[str, ...] = ()
     """Broken links in the archive that a person has seen, and that are no longer reported."""

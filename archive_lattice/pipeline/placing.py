@@ -44,9 +44,10 @@ class Placer:
     def may_be_swapped(self, outcome: Outcome) -> bool:
         """Whether a file has silently taken on another's content. Only that other file can tell why."""
         item, sha256 = outcome.item, outcome.sha256
-        if not (sha256 and item.looks_sound) or item.row is None:
+        if not (sha256 and item.looks_sound):
             return False
-        return not self._contents.holds(item.row, sha256) and self._contents.is_catalogued(sha256)
+        row = item.former_row if item.row is None else item.row
+        return not self._contents.holds(row, sha256) and self._contents.is_catalogued(sha256)
 
     def place(self, outcome: Outcome) -> Placed:
         """Find an outcome's rows. That of a vanished file is given out only once."""

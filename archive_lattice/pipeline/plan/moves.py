@@ -28,9 +28,9 @@ class Likeness(IntEnum):
 # its folder, or for a vanished file the folder to which its neighbours have moved.
 _ONE_TO_ONE = (
     (("inode", "size", "time", "name"), Likeness.UNEDITED),
+    (("inode", "size", "time"), Likeness.SAME_FILE),
     (("size", "time", "tail"), Likeness.UNEDITED),
     (("size", "time", "name"), Likeness.UNEDITED),
-    (("inode", "size", "time"), Likeness.SAME_FILE),
     (("size", "time"), Likeness.SAME_FILE),
     (("inode", "tail"), Likeness.SAME_FILE),
     (("home", "name"), Likeness.SAME_FILE),
