@@ -4,10 +4,10 @@ from typing import Literal
 
 IMAGE_SUFFIXES = frozenset(
     {
-        *("jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "webp", "avif", "bmp", "dib", "gif", "psd"),
+        *("jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "webp", "avif", "bmp", "dib", "gif", "jxl"),
         *("tif", "tiff", "ptif", "ptiff", "btf", "tf8"),
         *("jp2", "jpf", "jpx", "j2k", "j2c", "jpc"),
-        *("heic", "heif", "hif"),
+        *("heic", "heif", "hif", "psd", "psb"),
     }
 )
 UNSUPPORTED_SUFFIXES = frozenset(
@@ -15,7 +15,7 @@ UNSUPPORTED_SUFFIXES = frozenset(
         *("3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "eip", "erf", "fff", "iiq", "kdc", "mef", "mos"),
         *("mrw", "nef", "nrw", "orf", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw", "x3f"),
         *("ai", "djvu", "eps", "pdf", "ps", "svg"),
-        *("exr", "jxl", "jxr", "pcd", "pct", "pcx", "pict", "psb", "sid", "tga", "xcf"),
+        *("exr", "jxr", "pcd", "pct", "pcx", "pict", "sid", "tga", "xcf"),
         *("pbm", "pgm", "pnm", "ppm"),
     }
 )

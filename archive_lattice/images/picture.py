@@ -8,13 +8,13 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
-from archive_lattice.images import colour
-from archive_lattice.images.master import ArrayMaster, Master
+from archive_lattice.images.arrays import ArrayMaster, Sliceable
+from archive_lattice.images.master import Master
 from archive_lattice.images.resize import fitted, shrink
 from archive_lattice.images.window import Window, as_stored, turned_size, upright
 
-# An original is halved until it has no more pixels than this. A repeat of a hundredth of its side is then
-# still 8 px or more.
+# An original is halved until it has no more pixels than this. A repeat that fits 100 times across the image
+# is then still at least 8 px long.
 WORKING_PIXELS = 2_500_000
 # Where finer detail costs no more to decode, a patch has at least this side. Kept in the store, it then
 # serves thumbnails of any usual size.
@@ -46,6 +46,7 @@ class Picture:
 
     @classmethod
     def from_master(cls, master: Master) -> Self:
+        """Decode the working copy of an opened original."""
         pixels = master.read(master.whole, working_factor(master.width, master.height))
         width, height = turned_size(master.width, master.height, master.orientation)
         return cls(
@@ -59,9 +60,22 @@ class Picture:
         )
 
     @classmethod
-    def from_array(cls, array: np.ndarray) -> Self:
-        """From grey, RGB or RGBA (y, x[, channel]): bool, uint8, uint16, or other numbers in 0-1 or 0-255."""
-        return cls.from_master(ArrayMaster(colour.from_array(np.asarray(array))))
+    def from_array(cls, array: Sliceable) -> Self:
+        """Make a picture of pixels that are already decoded.
+
+        Parameters
+        ----------
+        array : NumPy, Dask or Zarr array
+            Grey or sRGB samples with the axes (y, x) or (y, x, channel), perhaps with alpha last. bool, uint8
+            and uint16 span their types. Other numbers span 0-1, 0-255 or 0-65535, whichever is the least that
+            fits, and are read twice to find out. A chunked array is read one row of chunks at a time.
+
+        Returns
+        -------
+        Picture
+            It goes back to `array` for any detail that its working copy lacks.
+        """
+        return cls.from_master(ArrayMaster(array if hasattr(array, "shape") else np.asarray(array)))
 
     @property
     def factor(self) -> int:
@@ -74,9 +88,19 @@ class Picture:
         return round(red, 3), round(green, 3), round(blue, 3)
 
     def region(self, x: int, y: int, width: int, height: int, *, size: int) -> np.ndarray:
-        """That part of the upright original, with its long side at most `size` and never enlarged.
+        """Read a part of the image. The master is read again only if the working copy is too coarse.
 
-        The master is read again only if the working copy is too coarse.
+        Parameters
+        ----------
+        x, y, width, height : int
+            The part, in pixels of the upright original from its top left. It is clipped to the image.
+        size : int
+            The most pixels wanted along the long side. The part is never enlarged.
+
+        Returns
+        -------
+        numpy.ndarray
+            uint8 sRGB with the axes (y, x, channel).
         """
         wanted = Window(x, y, x + width, y + height).inside(Window(0, 0, self.width, self.height))
         if wanted.width <= 0 or wanted.height <= 0:
@@ -107,6 +131,7 @@ class Picture:
 
 
 def working_factor(width: int, height: int) -> int:
+    """The power of two by which an original of that size is reduced to its working copy."""
     factor = 1
     while width * height > WORKING_PIXELS * factor**2:
         factor *= 2

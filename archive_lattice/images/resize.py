@@ -35,13 +35,13 @@ def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
         pixels, x_step, y_step = halve(pixels), x_step / 2, y_step / 2
     if x_step == y_step == 1:
         return pixels
-    if max(x_step, y_step) >= 4:  # a change of shape, too much for the narrow blur below
+    if max(x_step, y_step) >= 4:  # The shape changes too much for the narrow blur below.
         return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
     sigma_x, sigma_y = (ANTI_ALIAS_SIGMA * max(step**2 - 1, 1e-6) ** 0.5 for step in (x_step, y_step))
     if max(sigma_x, sigma_y) > LEAST_SIGMA:
         taps = 3 if max(sigma_x, sigma_y) < 0.8 else 7
         pixels = cv2.GaussianBlur(pixels, (taps, taps), sigmaX=sigma_x, sigmaY=sigma_y)
-    # Not cv2.resize: halving an odd side adds half a pixel, which must not stretch the result.
+    # Halving an odd side adds half a pixel, so cv2.resize would stretch the result. An affine map does not.
     to_source = np.array([[x_step, 0, (x_step - 1) / 2], [0, y_step, (y_step - 1) / 2]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(pixels, to_source, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)

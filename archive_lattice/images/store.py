@@ -21,11 +21,11 @@ from archive_lattice.images.window import Window
 if TYPE_CHECKING:
     import dask.array
 
-# Raise it when decoding changes what a working copy holds: entries of another version count as absent.
+# Raise it when decoding changes what a working copy holds, so that older entries are not analysed again.
 FORMAT_VERSION = 1
 CHUNK_SIDE = 1024
-# An entry is worth keeping if its pixels take at most this share of the original's bytes before compression,
-# which leaves about a tenth after it.
+# An entry is worth keeping if its raw pixels take at most this share of the original file's size. Compressed,
+# they then take about a tenth.
 LARGEST_SHARE = 1 / 8
 STAGING_PREFIX = ".staging-"
 DESCRIPTION = ("width", "height", "dpi", "orientation", "least_patch_side")
@@ -76,23 +76,26 @@ class PixelStore:
                     data=pixels,
                     chunks=(CHUNK_SIDE, CHUNK_SIDE, 3),
                     compressors=BloscCodec(cname="lz4", clevel=5, shuffle="shuffle", typesize=3),
-                    config={"write_empty_chunks": True},  # looking for empty ones costs more than it saves
+                    config={"write_empty_chunks": True},  # Looking for empty ones costs more than it saves.
                     dimension_names=("y", "x", "channel"),
                 )
             self._mark_as_group(staging)
             self.delete(sha256)
             staging.rename(self.path / sha256)
         except OSError:
-            if sha256 not in self:  # otherwise another worker has just saved a copy of the same file
+            if sha256 not in self:  # If it is there, another worker has just saved the same file's copy.
                 raise
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
-    def load(self, sha256: str, source: Source | None = None) -> Picture | None:
+    def load(
+        self, sha256: str, source: Source | None = None, *, allow_outdated: bool = False
+    ) -> Picture | None:
         """The picture as it was saved, or None. A damaged entry raises `DamagedEntry`; saving replaces it.
 
         `source` is the original. It is opened only for a region that the entry does not hold; without it,
-        such a region comes from the working copy.
+        such a region comes from the working copy. An entry from an earlier release may have been misread,
+        so it counts as absent unless `allow_outdated`, which suits showing the row that was made from it.
         """
         if sha256 not in self:
             return None
@@ -100,13 +103,14 @@ class PixelStore:
 
         try:
             group: Any = zarr.open_group(self.path / sha256, mode="r", zarr_format=3, use_consolidated=False)
-            if group.attrs["version"] != FORMAT_VERSION:
+            version = group.attrs["version"]
+            if version > FORMAT_VERSION or (version < FORMAT_VERSION and not allow_outdated):
                 return None
             description = group.attrs["picture"]
             pixels, *details = arrays = [group[name][:] for name in _array_names(description)]
             if _checksum(description, arrays) != group.attrs["crc32"]:
                 raise ValueError("its checksum is wrong")
-        except Exception as error:  # Zarr and its codecs raise all sorts
+        except Exception as error:  # Zarr and its codecs raise errors of many types.
             raise DamagedEntry(f"{self.path / sha256} is damaged: {error}") from error
         places = zip(description["patches"], details, strict=True)
         return Picture(
@@ -154,7 +158,7 @@ def _array_names(description: dict[str, Any]) -> list[str]:
 
 
 def _checksum(description: dict[str, Any], arrays: list[np.ndarray]) -> int:
-    """Over the whole entry, because Zarr reads a lost chunk as zeros without complaint."""
+    """One checksum covers the whole entry, because Zarr reads a lost chunk as zeros without complaint."""
     checksum = zlib.crc32(json.dumps(description, sort_keys=True).encode())
     for pixels in arrays:
         checksum = zlib.crc32(np.ascontiguousarray(pixels).data, checksum)

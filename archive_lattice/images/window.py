@@ -1,5 +1,6 @@
 """Rectangles of an image as its file stores it, and the EXIF orientation that turns it upright."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -60,6 +61,11 @@ class Window(NamedTuple):
         """Grown outward to multiples of `step`."""
         return Window(*(edge * step for edge in self.reduced(step)))
 
+    def bands(self, step: int) -> Iterator["Window"]:
+        """Its parts from the top down, cut at the rows that are multiples of `step`."""
+        for top in range(self.top - self.top % step, self.bottom, step):
+            yield Window(self.left, max(top, self.top), self.right, min(top + step, self.bottom))
+
 
 def turned_size(width: int, height: int, orientation: int) -> tuple[int, int]:
     """The upright size from the stored one, or the reverse."""
@@ -67,6 +73,7 @@ def turned_size(width: int, height: int, orientation: int) -> tuple[int, int]:
 
 
 def upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
+    """Stored pixels (y, x, channel), turned as that orientation asks."""
     transpose, mirror_x, mirror_y = TURNS[orientation]
     if transpose:
         pixels = cv2.transpose(pixels)

@@ -1,13 +1,12 @@
 import pytest
 
-from archive_lattice.images import master, picture, tiff
+from archive_lattice.images import master, picture
 
 
 @pytest.fixture
 def small_limits(monkeypatch):
-    """Treat a small image as a large one is treated: reduced, and decoded in many bands and excerpts."""
+    """Treat a small image as a large one is treated: reduced, and decoded in many bands."""
     monkeypatch.setattr(picture, "WORKING_PIXELS", 10_000)
     monkeypatch.setattr(picture, "GENEROUS_PATCH_SIDE", 64)
     monkeypatch.setattr(picture, "PATCH_GRID", 8)
     monkeypatch.setattr(master, "BAND_BYTES", 1)
-    monkeypatch.setattr(tiff, "EXCERPT_BYTES", 50_000)

@@ -1,14 +1,29 @@
 import struct
 
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import Image
 from skimage.color import rgb2lab
 
+from archive_lattice.images.errors import UnreadableImage
 from archive_lattice.images.picture import Picture
-from tests.images.files import by_pillow, by_tifffile, difference, in_profile, psd, read, scene, sixteen_bit
+from tests.images.files import (
+    by_pillow,
+    by_tifffile,
+    converted,
+    difference,
+    in_profile,
+    jp2,
+    psd,
+    read,
+    scene,
+    sixteen_bit,
+    with_chunks,
+)
 
 MUTED = scene() // 2 + 64  # colours that a press can print
+SRGB_POINTS = 0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06
 
 
 def as_image(samples, mode):
@@ -27,12 +42,7 @@ def test_an_rgb_profile_is_applied(kind, options):
 
 def test_a_jpeg_2000_profile_is_applied():
     samples, profile = in_profile(scene(), "p3")
-    data = by_pillow(samples, "JPEG2000")
-    header, colour = data.index(b"jp2h") - 4, data.index(b"colr") - 4
-    box = struct.pack(">I4s3B", 11 + len(profile), b"colr", 2, 0, 0) + profile
-    length = struct.pack(">I", colour - header + len(box))
-    data = data[:header] + length + data[header + 4 : colour] + box + data[colour + 15 :]
-    assert difference(read(data).pixels, scene()) < 1
+    assert difference(read(jp2(samples, colour=b"\2\0\0" + profile)).pixels, scene()) < 1
 
 
 @pytest.mark.parametrize("has_profile", [True, False])
@@ -88,6 +98,93 @@ def test_a_grey_profile_is_applied():
     assert picture.mean_rgb == pytest.approx((128, 128, 128), abs=1)
 
 
+@pytest.mark.parametrize("lossless", [True, False])
+def test_a_jpeg_xl_profile_is_applied(lossless):
+    pyjpegxl = pytest.importorskip("pyjpegxl")
+    samples, profile = in_profile(scene(), "p3")
+    data = pyjpegxl.encode_from_numpy(samples, lossless=lossless, icc=profile)
+    assert difference(read(data).pixels, scene()) < 1.5
+
+
+def test_a_bitmaps_profile_is_applied():
+    samples, profile = in_profile(scene(), "p3")
+    plain = by_pillow(samples, "BMP")
+    header = struct.pack("<I36s16x4s52xII4x", 124, plain[18:54], b"DEBM", 124 + samples.nbytes, len(profile))
+    data = plain[:10] + struct.pack("<I", 138) + header + plain[54:] + profile
+    assert difference(read(data).pixels, scene()) < 1
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_deep_linear_light_keeps_its_shadows(channels):
+    levels = np.tile(np.arange(256, dtype=np.uint8)[:, None], (4, 1, channels))
+    light = np.where(levels <= 10, levels / 255 / 12.92, ((levels / 255 + 0.055) / 1.055) ** 2.4)
+    profile = imagecodecs.cms_profile(
+        "gray" if channels == 1 else "rgb", whitepoint=SRGB_POINTS[:2], primaries=SRGB_POINTS[2:], gamma=1.0
+    )
+    data = by_tifffile((light * 65535).round().astype(np.uint16).squeeze(), iccprofile=profile)
+    assert np.abs(read(data).pixels - levels.astype(int)).max() <= 1
+
+
+def camera_exif(colour_space, index=None):
+    block = Image.Exif()
+    block[0x8769] = {0xA001: colour_space} | ({0xA005: {1: index}} if index else {})
+    return block.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("kind", "declaration"),
+    [*((kind, (0xFFFF, "R03")) for kind in ("JPEG", "PNG", "WEBP")), ("JPEG", (2,)), ("TIFF", (2,))],
+)
+def test_adobe_rgb_declared_by_a_camera(kind, declaration):
+    samples = converted(scene(), imagecodecs.cms_profile("adobergb"))
+    assert difference(samples, scene()) > 4
+    data = by_pillow(samples, kind, exif=camera_exif(*declaration), quality=98)
+    assert difference(read(data).pixels, scene()) < 1.5
+
+
+@pytest.mark.parametrize("declaration", [(1, "R98"), (0xFFFF,)])
+def test_other_camera_declarations_are_srgb(declaration):
+    assert difference(read(by_pillow(scene(), "PNG", exif=camera_exif(*declaration))).pixels, scene()) == 0
+
+
+def test_a_profile_outranks_a_declaration():
+    samples, profile = in_profile(scene(), "p3")
+    data = by_pillow(samples, "JPEG", icc_profile=profile, exif=camera_exif(2), quality=98)
+    assert difference(read(data).pixels, scene()) < 1.5
+
+
+def with_code_points(samples, kind, primaries, curve):
+    if kind == "PNG":
+        return with_chunks(by_pillow(samples, kind), cICP=bytes([primaries, curve, 0, 1]))
+    data = by_pillow(samples, kind, quality=95)
+    at = data.index(b"nclx") + 4
+    return data[:at] + struct.pack(">HH", primaries, curve) + data[at + 4 :]
+
+
+@pytest.mark.parametrize("kind", ["HEIF", "AVIF", "PNG"])
+def test_display_p3_declared_by_number(kind):
+    samples, _ = in_profile(scene(), "p3")
+    assert difference(read(with_code_points(samples, kind, 12, 13)).pixels, scene()) < 1.6
+
+
+@pytest.mark.parametrize(("primaries", "curve", "cause"), [(9, 16, "HDR"), (10, 13, "primaries 10")])
+def test_a_declared_space_that_cannot_be_converted_is_named(primaries, curve, cause):
+    with pytest.raises(UnreadableImage, match=f"{cause}.*not supported"):
+        read(with_code_points(scene(), "PNG", primaries, curve))
+
+
+def png_declaring(samples, points, gamma):
+    chromaticities = struct.pack(">8I", *(round(value * 1e5) for value in points))
+    return with_chunks(by_pillow(samples, "PNG"), cHRM=chromaticities, gAMA=round(1e5 / gamma).to_bytes(4))
+
+
+def test_png_chromaticities_and_gamma():
+    points = *SRGB_POINTS[:4], 0.21, 0.71, *SRGB_POINTS[6:]
+    profile = imagecodecs.cms_profile("rgb", whitepoint=points[:2], primaries=points[2:], gamma=1.8)
+    assert difference(read(png_declaring(converted(scene(), profile), points, 1.8)).pixels, scene()) < 1
+    assert difference(read(png_declaring(scene(), SRGB_POINTS, 2.2)).pixels, scene()) == 0
+
+
 ALPHA = np.broadcast_to(np.linspace(0, 255, 120).astype(np.uint8)[:, None], (80, 120, 1))
 RGBA = np.dstack([scene(), ALPHA])
 PREMULTIPLIED = np.dstack([(scene() * (ALPHA / 255)).round().astype(np.uint8), ALPHA])
@@ -101,7 +198,8 @@ PREMULTIPLIED = np.dstack([(scene() * (ALPHA / 255)).round().astype(np.uint8), A
         lambda: by_pillow(RGBA, "JPEG2000"),
         lambda: by_tifffile(RGBA, extrasamples=["unassalpha"]),
         lambda: by_tifffile(sixteen_bit(PREMULTIPLIED), extrasamples=["assocalpha"], compression="zlib"),
-        lambda: psd(RGBA, layers=-1),
+        lambda: imagecodecs.jpegxl_encode(RGBA, lossless=True, effort=1),
+        lambda: by_tifffile(np.dstack([scene(), ~ALPHA, ALPHA]), photometric="rgb", extrasamples=[0, 2]),
     ],
 )
 def test_transparency_is_laid_on_white(write):

@@ -1,5 +1,6 @@
 import errno
 import io
+import itertools
 import os
 import struct
 import sys
@@ -7,10 +8,22 @@ import zlib
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from archive_lattice.images import formats
+from archive_lattice.images import formats, master
 from archive_lattice.images.reading import TruncatedImage, UnreadableImage, read_picture
-from tests.images.files import WRITERS, by_pillow, by_tifffile, difference, noise, read, scene, with_tag
+from tests.images.files import (
+    WRITERS,
+    by_pillow,
+    by_tifffile,
+    difference,
+    noise,
+    read,
+    scene,
+    with_chunks,
+    with_hole,
+    with_tag,
+)
 
 
 @pytest.mark.parametrize("kind", WRITERS)
@@ -38,18 +51,16 @@ def test_a_copy_that_stopped_with_its_space_set_aside_fails(kind):
         read(data[: len(data) // 2].ljust(len(data), b"\0"))
 
 
-def test_a_jpeg_cut_short_and_closed_is_not_silently_grey():
-    data = WRITERS["jpeg"](noise())
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *("jpeg", "progressive jpeg", "png", "interlaced png", "packbits psd", "zip psd"),
+        *("tiled tiff", "lzw tiff", "packbits tiff", "jpeg tiff"),
+    ],
+)
+def test_a_hole_in_compressed_pixels_is_called_damage(kind):
     with pytest.raises(UnreadableImage, match="damaged"):
-        read(data[: len(data) // 2] + b"\xff\xd9")
-
-
-@pytest.mark.parametrize("kind", ["png", "tiled tiff", "zstd tiff"])
-def test_a_hole_in_compressed_pixels_fails(kind):
-    data = WRITERS[kind](scene())
-    start, end = len(data) // 3, len(data) // 2
-    with pytest.raises(UnreadableImage):
-        read(data[:start] + bytes(end - start) + data[end:])
+        read(with_hole(WRITERS[kind](noise()), 1024))
 
 
 @pytest.mark.parametrize("kind", WRITERS)
@@ -66,16 +77,26 @@ def test_a_damaged_header_never_raises_anything_else(kind):
         assert picture.pixels.shape == (picture.height, picture.width, 3)
 
 
-def test_a_sound_jpeg_that_libvips_objects_to_is_read():
-    data = WRITERS["jpeg"](scene())
-    with pytest.raises(UnreadableImage):  # what was wrong with the file before must not be held against it
-        read(data[:-300] + b"\xff\xd9")
-    stray_bytes = data.replace(b"\xff\xdb", b"\1\2\3\xff\xdb", 1)
-    assert difference(read(stray_bytes).pixels, read(data).pixels) < 0.5
+@pytest.mark.parametrize(
+    "slip",
+    [
+        pytest.param(lambda png: png[:-12], id="no end"),
+        pytest.param(lambda png: png + b"appended", id="appended bytes"),
+        pytest.param(lambda png: with_chunks(png, iCCP=b"name\0\0nonsense"), id="a bad profile"),
+        pytest.param(
+            lambda png: with_chunks(png, tEXt=b"a\0b").replace(b"a\0b", b"a\0c"), id="a bad comment"
+        ),
+    ],
+)
+def test_a_png_with_every_pixel_is_read(slip):
+    assert difference(read(slip(WRITERS["png"](scene()))).pixels, scene()) == 0
 
 
-def test_padding_after_a_whole_jpeg_is_harmless():
-    assert difference(read(WRITERS["jpeg"](scene()) + bytes(4096)).pixels, scene()) < 2
+def test_pillows_own_pixel_limit_does_not_apply(monkeypatch):
+    files = [WRITERS[kind](scene()) for kind in ("webp", "avif", "bmp", "gif", "jp2", "png")]
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 2000)
+    monkeypatch.setattr(master, "BAND_BYTES", 1)
+    assert [read(data).width for data in files] == [120] * len(files)
 
 
 @pytest.mark.parametrize(("data", "cause"), [(b"", "empty"), (b"<html>Not found</html>", "not an image")])
@@ -84,9 +105,9 @@ def test_what_is_not_an_image_is_named(data, cause):
         read(data)
 
 
-def _vast_png():
+def _vast_png(width=60_000, height=50_000):
     data = WRITERS["png"](scene())
-    header = b"IHDR" + struct.pack(">II", 60_000, 50_000) + data[24:29]
+    header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
 
 
@@ -106,7 +127,13 @@ def test_the_pixel_limit_is_applied_from_the_header(make):
         read(make())
 
 
-@pytest.mark.parametrize("kind", ["jp2", "bmp", "webp", "psd"])
+@pytest.mark.parametrize("size", [(1, 100_000_000), (100_000_000, 1)])
+def test_a_thread_of_pixels_is_refused_from_the_header(size):
+    with pytest.raises(UnreadableImage, match="300,000 along one side"):
+        read(_vast_png(*size))
+
+
+@pytest.mark.parametrize("kind", ["jp2", "jxl", "bmp", "webp", "psd"])
 def test_the_pixel_limit_can_be_set(kind):
     data = WRITERS[kind](scene())
     assert read(data, max_pixels=120 * 80).width == 120
@@ -130,13 +157,15 @@ def test_heic_without_its_extra_names_the_extra(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["jpeg", "plain tiff", "lzw tiff", "webp"])
-def test_a_failing_disk_is_not_blamed_on_the_image(kind):
+@pytest.mark.parametrize("good_reads", [1, 3, 6])
+def test_a_failing_disk_is_not_blamed_on_the_image(kind, good_reads):
+    reads = itertools.count()
+
     class FailingDisk(io.BytesIO):
         def read(self, size=-1):
-            return super().read(size) if size >= 0 else self.readinto(None)
-
-        def readinto(self, buffer):
-            raise OSError(errno.EIO, "Input/output error")
+            if size < 0 or size > 1000 or next(reads) >= good_reads:
+                raise OSError(errno.EIO, "Input/output error")
+            return super().read(size)
 
     with pytest.raises(OSError, match="Input/output"):
         read_picture(FailingDisk(WRITERS[kind](scene())))
@@ -145,7 +174,10 @@ def test_a_failing_disk_is_not_blamed_on_the_image(kind):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        *((name, "image") for name in ("a.JPG", "b.v2.Tiff", "L'Œuvre_(1915).jpg", "c.jpf", "d.HEIC")),
+        *(
+            (name, "image")
+            for name in ("a.JPG", "b.v2.Tiff", "L'Œuvre_(1915).jpg", "c.jpf", "d.HEIC", "e.jxl")
+        ),
         *((name, "unsupported") for name in ("a.CR2", "b.pdf")),
         *((name, "skipped") for name in ("._x.tif", ".DS_Store", "Thumbs.db", "a.tif.xmp", "jpg")),
     ],

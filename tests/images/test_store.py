@@ -87,9 +87,10 @@ def test_what_a_killed_worker_left_is_not_an_entry_and_is_cleared(store):
     assert {path.name for path in store.path.iterdir()} == {KEY, "zarr.json"}
 
 
-def test_an_entry_of_another_version_counts_as_absent(store, monkeypatch):
-    monkeypatch.setattr(store_module, "FORMAT_VERSION", 2)
+def test_an_entry_of_an_earlier_version_is_given_only_on_request(store, monkeypatch):
+    monkeypatch.setattr(store_module, "FORMAT_VERSION", store_module.FORMAT_VERSION + 1)
     assert store.load(KEY) is None
+    assert store.load(KEY, allow_outdated=True).width == read(MASTER).width
 
 
 def test_by_default_only_originals_much_larger_than_their_copies_are_kept(small_limits):

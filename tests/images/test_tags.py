@@ -4,7 +4,18 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from tests.images.files import WRITERS, by_pillow, by_tifffile, difference, exif, psd, read, scene
+from tests.images.files import (
+    WRITERS,
+    by_pillow,
+    by_tifffile,
+    difference,
+    exif,
+    jp2,
+    psd,
+    read,
+    scene,
+    with_chunks,
+)
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
@@ -16,6 +27,35 @@ def test_the_picture_is_turned_upright(kind, orientation):
     picture = read(by_pillow(scene(), kind, exif=exif(orientation=orientation)))
     assert (picture.height, picture.width) == expected.shape[:2]
     assert difference(picture.pixels, expected) < 3
+
+
+SIDEWAYS = 274, 3, 1, 6
+
+
+def raw_exif(*entries, link=bytes(4)):
+    fields = b"".join(struct.pack("<HHII", *entry) for entry in entries)
+    return b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(entries)) + fields + link
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize(
+    "block",
+    [
+        pytest.param(raw_exif((271, 2, 40, 5000), SIDEWAYS), id="a value past the end, before"),
+        pytest.param(raw_exif(SIDEWAYS, (282, 5, 1, 5000)), id="a value past the end, after"),
+        pytest.param(raw_exif((270, 99, 1, 0), SIDEWAYS), id="an unknown type"),
+        pytest.param(raw_exif(SIDEWAYS, (282, 2, 2, 120), (0x8769, 4, 1, 9)), id="nonsense values"),
+        pytest.param(raw_exif(SIDEWAYS, link=b""), id="no link"),
+        pytest.param(raw_exif((274, 1, 1, 6)), id="held as a byte"),
+    ],
+)
+def test_a_bad_tag_does_not_lose_the_orientation(kind, block):
+    assert difference(read(by_pillow(np.rot90(scene()), kind, exif=block)).pixels, scene()) < 3
+
+
+def test_orientation_after_the_pixels_of_a_png():
+    data = with_chunks(by_pillow(np.rot90(scene()), "PNG"), at=-12, eXIf=raw_exif(SIDEWAYS)[6:])
+    assert difference(read(data).pixels, scene()) == 0
 
 
 def test_a_phone_heic_is_not_on_its_side():
@@ -54,13 +94,10 @@ def test_pixels_that_are_not_square_have_no_single_resolution():
 
 
 def test_psd_resolution():
-    resource = struct.pack(">4sH2xIIHHIHH", b"8BIM", 1005, 16, 254 << 16, 1, 1, 254 << 16, 1, 1)
-    assert read(psd(scene(), resources=resource)).dpi == 254
+    resolution = struct.pack(">IHHIHH", 254 << 16, 1, 1, 254 << 16, 1, 1)
+    assert read(psd(scene(), resources={1005: resolution})).dpi == 254
 
 
 def test_jpeg_2000_resolution():
-    data = WRITERS["jp2"](scene())
-    header, end = data.index(b"jp2h") - 4, data.index(b"jp2c") - 4
-    box = struct.pack(">I4sI4sHHHHbb", 26, b"res ", 18, b"resd", 400, 254, 400, 254, 4, 4)
-    data = data[:header] + struct.pack(">I", end - header + 26) + data[header + 4 : end] + box + data[end:]
-    assert read(data).dpi == 400
+    resolution = struct.pack(">I4sHHHHbb", 18, b"resd", 400, 254, 400, 254, 4, 4)
+    assert read(jp2(scene(), (b"res ", resolution))).dpi == 400
