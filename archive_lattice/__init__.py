@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from archive_lattice.analysis import Analysis, analyse
+    from archive_lattice.images.chunked import read_image
     from archive_lattice.pipeline.collection import analyse_all
     from archive_lattice.pipeline.report import RunReport
     from archive_lattice.pipeline.run import index
     from archive_lattice.query.reader import Catalogue
     from archive_lattice.settings import Settings
 
-__all__ = ["Analysis", "Catalogue", "RunReport", "Settings", "analyse", "analyse_all", "index"]
+__all__ = ["Analysis", "Catalogue", "RunReport", "Settings", "analyse", "analyse_all", "index", "read_image"]
 
 _HOMES = {
     "Analysis": "analysis",
@@ -20,6 +21,7 @@ _HOMES = {
     "Catalogue": "query.reader",
     "RunReport": "pipeline.report",
     "index": "pipeline.run",
+    "read_image": "images.chunked",
     "Settings": "settings",
 }
 

@@ -19,6 +19,7 @@ def test_the_python_examples_run(sampler, tmp_path, monkeypatch):
     ):
         exec(example, names)
     assert names["analysis"].is_regular
+    assert names["corner"].width == 160
     assert names["report"].analysed + names["report"].failed == sum(names["kinds"]["images"].to_pylist())
     assert pq.read_table(names["files"]).num_rows == sum(names["kinds"]["images"].to_pylist())
     assert len(names["alike"]) == len(names["mean_colour"]) == 3
