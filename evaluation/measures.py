@@ -10,20 +10,11 @@ from scipy import ndimage
 from archive_lattice.lattice.geometry import Lattice
 from evaluation.labels import FIELD_STEP
 
-LEAST_TOLERANCE = 1.5  # pixels: labels of tiny cells are no finer than this
-EDGE_TOLERANCE = 0.15  # lattice units by which a mesh's edge may miss a true translation
-TIED_LENGTHS = 1.05  # vectors this alike in length are equally the shortest
+EDGE_TOLERANCE = 0.15  # A mesh's edge may miss a true translation by this many lattice units.
+TIED_LENGTHS = 1.05  # Vectors this alike in length are equally the shortest.
 
 _DICE_SAMPLES = np.stack(np.meshgrid(*2 * [(np.arange(200) + 0.5) / 200 - 0.5]), axis=-1)
-_PHASES = 6  # places tried for a lattice's origin, along each vector
-
-
-def is_right(found: Lattice, true: Lattice, tolerance: float) -> bool:
-    """Whether `found` is the true lattice in some basis, and neither a multiple nor a fraction of it."""
-    steps = found.coordinates(true.basis).round()
-    errors = np.linalg.norm(steps @ found.basis - true.basis, axis=1)
-    allowed = np.maximum(LEAST_TOLERANCE, tolerance * np.array(true.lengths))
-    return round(abs(np.linalg.det(steps))) == 1 and bool((errors <= allowed).all())
+_PHASES = 6  # A lattice's origin is tried in this many places along each vector.
 
 
 def dice(found: Lattice, true: Lattice) -> float:
@@ -81,7 +72,7 @@ def texel_detection(texels: np.ndarray, field: np.ndarray) -> tuple[float, float
     corners = np.stack(
         [ndimage.map_coordinates(field[..., k], places, order=1, mode="nearest") for k in (0, 1)], axis=-1
     )
-    corners = np.nan_to_num(corners, nan=1e9)  # a corner off the cloth makes its texel false
+    corners = np.nan_to_num(corners, nan=1e9)  # A corner off the cloth makes its texel false.
     edges = np.roll(corners, -1, axis=1) - corners
     steps = edges.round()
     is_true = (

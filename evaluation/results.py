@@ -7,6 +7,7 @@ import numpy as np
 
 from evaluation import measures, rwdv
 from evaluation.copies import ORIGINAL
+from evaluation.judging import is_same_lattice
 from evaluation.labels import Example
 from evaluation.methods import DEFAULT, RWDV, Answer
 from evaluation.trials import Trial
@@ -87,7 +88,7 @@ class Results:
         if not example.lattices or not answer.lattice:
             return not example.lattices
         tolerance = self.tolerances.get(example.set, DEFAULT_TOLERANCE)
-        return any(measures.is_right(answer.lattice, true, tolerance) for true in example.lattices)
+        return any(is_same_lattice(answer.lattice, true, tolerance) for true in example.lattices)
 
     def _per_cell(self, measure: Callable[..., float], method: str, copy: str) -> list[list[float]]:
         """The measure against every texel that the truth allows; none where no lattice was found."""

@@ -5,7 +5,8 @@ import numpy as np
 
 from archive_lattice.synthetic.fields import smooth_noise, to_pixels
 
-_STAIN = np.array([0.62, 0.47, 0.3], np.float32)  # the share of each channel that tea lets through
+_ROWS_AT_ONCE = 64  # This bounds the floating-point copy of a large image.
+_STAIN = np.array([0.62, 0.47, 0.3], np.float32)  # Tea lets through this share of each channel.
 _BLEACHED = np.array([226, 216, 196], np.float32)
 _PAPER = (244, 239, 224)
 _BOARD = (214, 211, 203)
@@ -24,7 +25,14 @@ _COLOUR_BAR = (
 
 def noisy(pixels: np.ndarray, sigma: float = 4.0, *, seed: int = 0) -> np.ndarray:
     """Add a sensor's Gaussian noise, of `sigma` grey levels."""
-    return to_pixels(pixels + sigma * np.random.default_rng(seed).standard_normal(pixels.shape, np.float32))
+    rng = np.random.default_rng(seed)
+    result = np.empty(pixels.shape, np.uint8)
+    for top in range(0, len(pixels), _ROWS_AT_ONCE):
+        rows = pixels[top : top + _ROWS_AT_ONCE]
+        result[top : top + _ROWS_AT_ONCE] = to_pixels(
+            rows + sigma * rng.standard_normal(rows.shape, np.float32)
+        )
+    return result
 
 
 def woven(pixels: np.ndarray, pitch: float = 4.3, strength: float = 0.1, *, seed: int = 0) -> np.ndarray:

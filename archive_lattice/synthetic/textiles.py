@@ -14,8 +14,9 @@ from archive_lattice.synthetic.palettes import GROUND, MAIN, SECOND, inks
 
 _NEIGHBOURS = np.array(list(product((-1, 0, 1), repeat=2)))
 _CANDIDATE_PLACES = 300
-_SMALLEST_MOTIF = 1.5  # radius in pixels; anything less would print as noise
-_ROWS_AT_ONCE = 256  # bounds the coordinate maps of a large image
+_CROWD = (14, 45)  # The cell of an all-over design holds this many motifs.
+_SMALLEST_MOTIF = 1.5  # A motif of a smaller radius, in pixels, would print as noise.
+_ROWS_AT_ONCE = 256  # This bounds the coordinate maps of a large image.
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,38 @@ def pattern(
     """A perfect scan of `textile(basis, ...)`."""
     cloth = textile(basis, group=group, style=style, palette=palette, alternate=alternate, seed=seed)
     return cloth.flat(width, height)
+
+
+def allover(
+    basis: ArrayLike, *, group: str = "p1", style: Style = "floral", palette: str | None = None, seed: int = 0
+) -> Textile:
+    """A design like `textile`'s, but crowded with overlapping motifs, as a chintz or a brocade is."""
+    basis = np.array(basis, float)
+    maps = symmetries(group, basis)
+    rng = np.random.default_rng(seed)
+    area = abs(np.linalg.det(basis))
+    count = max(5, round(rng.uniform(*_CROWD) / len(maps)))
+    shapes: Motif = []
+    for number in reversed(range(count)):
+        radius = 0.3 * math.sqrt(area / len(maps)) * (number + 1) ** -0.3
+        shapes += placed(choose_motif(style, number % 5, rng), complex(*rng.random(2) @ basis), radius)
+    return Textile(basis, _print_tile(shapes, basis, maps, inks(palette, seed)))
+
+
+def dots(
+    width: int = 384,
+    height: int = 384,
+    basis: ArrayLike = ((24, 0), (0, 24)),
+    *,
+    palette: str | None = None,
+    seed: int = 0,
+) -> np.ndarray:
+    """A perfect scan of one round dot at each point of the lattice `basis`."""
+    basis = np.array(basis, float)
+    radius = np.random.default_rng(seed).uniform(0.15, 0.33) * _shortest(basis)
+    dot = Shape(radius * np.exp(2j * np.pi * np.arange(32) / 32), MAIN)
+    tile = _print_tile([dot], basis, symmetries("p1", basis), inks(palette, seed))
+    return Textile(basis, tile).flat(width, height)
 
 
 def _compose(

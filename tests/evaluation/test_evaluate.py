@@ -50,7 +50,7 @@ def test_only_the_default_is_run_again(folder, monkeypatch):
     [
         ("r0.png,regulr,", "line 2: the label 'regulr'"),
         ("gone.png,regular,", "no image"),
-        ('r0.png,regular,"1,2,3"', "not four numbers"),
+        ('r0.png,regular,"1,2,3"', "neither a lattice"),
         ('r0.png,regular,"1,2,2,4"', "not parallel"),
         ('r0.png,irregular,"9,0,0,9"', "has no lattice"),
     ],
@@ -64,6 +64,6 @@ def test_a_bad_label_is_named(folder, row, complaint):
 def test_generated_patterns_make_a_labelled_folder(tmp_path):
     generate(tmp_path, len(SETS))
     examples = read_examples(tmp_path)
-    assert [example.label for example in examples] == 6 * ["regular"] + ["one_way"] + 2 * ["irregular"]
-    assert [len(example.lattices) for example in examples] == 5 * [1] + 4 * [0]
+    truths = [(example.label, len(example.lattices), len(example.periods)) for example in examples[:-1]]
+    assert truths == 14 * [("regular", 1, 0)] + 5 * [("one_way", 0, 1)] + 6 * [("irregular", 0, 0)]
     assert [example.set for example in examples if example.field] == ["draped"]

@@ -9,14 +9,15 @@ from archive_lattice.settings import PaperSettings
 from archive_lattice.synthetic.textiles import pixel_grid
 from evaluation import measures, rwdv
 from evaluation.copies import ALTERED, NOISY
+from evaluation.judging import is_same_lattice
 
 SQUARE, DOUBLE = Lattice((30, 0), (0, 30)), Lattice((60, 0), (0, 30))
 
 
 def test_only_the_primitive_lattice_is_right():
-    assert measures.is_right(Lattice((30.5, 0), (30, 31)), SQUARE, 0.06)
-    assert not measures.is_right(Lattice((33, 0), (0, 30)), SQUARE, 0.06)
-    assert not measures.is_right(DOUBLE, SQUARE, 0.06) and not measures.is_right(SQUARE, DOUBLE, 0.06)
+    assert is_same_lattice(Lattice((30.5, 0), (30, 31)), SQUARE, 0.06)
+    assert not is_same_lattice(Lattice((33, 0), (0, 30)), SQUARE, 0.06)
+    assert not is_same_lattice(DOUBLE, SQUARE, 0.06) and not is_same_lattice(SQUARE, DOUBLE, 0.06)
 
 
 def test_dice_is_overlap_over_mean_area():
