@@ -11,12 +11,14 @@ from PIL import Image
 
 from archive_lattice import synthetic
 from archive_lattice.images import jpeg
-from archive_lattice.images.resize import halve
+from archive_lattice.images.resize import fit, halve
 from archive_lattice.synthetic.fields import to_pixels
 
 Copy = tuple[np.ndarray, np.ndarray]
 
 ORIGINAL = "original"
+LEAST_SIDE_TO_REDUCE = 900  # A smaller image would hardly differ from the larger of its `REDUCED` copies.
+_WEB_QUALITY = 85
 _SAME = np.eye(2)
 
 
@@ -48,6 +50,16 @@ def _recompressed(pixels: np.ndarray, quality: int) -> Copy:
     return np.array(Image.open(BytesIO(jpeg.encode(pixels, quality)))), _SAME
 
 
+def reduced_jpeg(pixels: np.ndarray, side: int) -> Copy:
+    """A JPEG such as a museum publishes, with `side` pixels along its longer side."""
+    reduced = fit(pixels, side)
+    scale = np.divide(reduced.shape[1::-1], pixels.shape[1::-1])
+    return _recompressed(reduced, _WEB_QUALITY)[0], np.diag(scale)
+
+
+REDUCED: dict[str, Callable[[np.ndarray], Copy]] = {
+    f"{side} px": partial(reduced_jpeg, side=side) for side in (600, 300)
+}
 NOISY: dict[str, Callable[[np.ndarray], Copy]] = {
     f"{share:.0%} noise": partial(_with_noise, share=share) for share in (0.1, 0.2, 0.3)
 }

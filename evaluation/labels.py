@@ -13,6 +13,8 @@ from archive_lattice.records.spreadsheet import read_sheet
 
 LABELS = ("regular", "one_way", "irregular")
 ARGUABLE = "arguable"  # An image with this label could go either way, so it is not scored.
+# These sets are random draws from a collection, so they hold every label and are reported in detail.
+SAMPLED_SETS = ("museum", "wild")
 FIELD_STEP = 4  # The samples of a field are this many pixels apart.
 
 # A right vector may miss the true one by this share of its length. Hand work and folds make the cell vary

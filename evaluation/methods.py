@@ -14,17 +14,20 @@ from archive_lattice.lattice.paper.models import Clusters, criterion
 from archive_lattice.lattice.paper.peaks import autocorrelate, ranked_peaks
 from archive_lattice.lattice.verdict import Hypothesis
 from archive_lattice.settings import PaperSettings
+from evaluation.judging import TWO_WAY_KINDS, is_right, truth_of
+from evaluation.labels import DEFAULT_TOLERANCE
 from evaluation.rwdv import wedge_variance
 
 
 def gaussian(variance: int) -> str:
+    """The name in the tables of the published method with that variance."""
     return f"Han & McKenna, σ² = {variance}"
 
 
 DEFAULT, PUBLISHED, RWDV, LIN = "Default", gaussian(100), "RWDV", "Lin et al."
 MIXTURE, AIC = "Han & McKenna, mixture", "Han & McKenna, AIC"
-SWEPT_VARIANCES = (100, 121, 144, 169, 196, 225, 256)  # the paper's figure 7
-TABLED_VARIANCES = (100, 144, 196, 264)  # its table 1
+SWEPT_VARIANCES = (100, 121, 144, 169, 196, 225, 256)  # These are those of the paper's figure 7.
+TABLED_VARIANCES = (100, 144, 196, 264)  # These are those of its table 1.
 
 VARIANTS = {gaussian(v): PaperSettings(variance=v) for v in (*SWEPT_VARIANCES, *TABLED_VARIANCES)} | {
     MIXTURE: PaperSettings(clusters="mixture"),
@@ -46,19 +49,30 @@ class Answer:
     confidence: float | None = None
     texels: Sequence[Sequence[Vector]] = ()
     """The corners of each cell of a mesh."""
+    period: Vector | None = None
 
     @property
-    def is_regular(self) -> bool:
-        return self.kind in ("regular", "deformed")
+    def vectors(self) -> np.ndarray:
+        """The translations that the kind claims, as rows (x, y): two, one or none."""
+        if self.kind in TWO_WAY_KINDS and self.lattice:
+            return self.lattice.basis
+        return np.array([self.period]) if self.kind == "one_way" else np.empty((0, 2))
+
+    def agrees_with(self, other: "Answer") -> bool:
+        """Whether this answer would be right if `other` were the truth."""
+        return is_right(truth_of(other.vectors, DEFAULT_TOLERANCE), self.kind, self.vectors)
 
     def transformed(self, matrix: np.ndarray) -> "Answer":
-        return replace(self, lattice=self.lattice and Lattice.of(self.lattice.basis @ matrix).reduced())
+        """The same answer with each vector (x, y) multiplied by a 2×2 matrix."""
+        lattice = self.lattice and Lattice.of(self.lattice.basis @ matrix).reduced()
+        return replace(self, lattice=lattice, period=self.period and tuple((self.period @ matrix).tolist()))
 
 
 def default_answer(picture: Picture) -> Answer:
+    """What `analyse` says with its default settings."""
     found = analyse(picture)
     texels = found.mesh.texels.tolist() if found.mesh else ()
-    return Answer(found.kind, found.lattice, found.bic_ratio or 0.0, found.confidence, texels)
+    return Answer(found.kind, found.lattice, found.bic_ratio or 0.0, found.confidence, texels, found.period)
 
 
 def published_answers(picture: Picture, *, with_rivals: bool) -> dict[str, Answer]:

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from evaluation.comparisons import can_classify
 from evaluation.copies import NOISY, ORIGINAL
 from evaluation.measures import error_rates
 from evaluation.methods import AIC, DEFAULT, LIN, LIU, MIXTURE, PUBLISHED, RWDV, SWEPT_VARIANCES, gaussian
 from evaluation.results import Results
-from evaluation.tables import can_classify
 
 PRIORS = np.arange(1, 10) / 10
 

@@ -1,18 +1,16 @@
 """Trials held against the truth."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evaluation import measures, rwdv
 from evaluation.copies import ORIGINAL
-from evaluation.judging import is_same_lattice
+from evaluation.judging import is_right, is_same_lattice
 from evaluation.labels import Example
-from evaluation.methods import DEFAULT, RWDV, Answer
+from evaluation.methods import DEFAULT, PUBLISHED, RWDV, Answer
 from evaluation.trials import Trial
-
-DEFAULT_TOLERANCE = 0.06
 
 
 @dataclass(frozen=True)
@@ -20,8 +18,6 @@ class Results:
     """Each measure is an array with one entry for each trial."""
 
     trials: list[Trial]
-    tolerances: Mapping[str, float]
-    """By set: the share of a true vector's length by which a right answer may miss it."""
 
     def __len__(self) -> int:
         return len(self.trials)
@@ -34,6 +30,15 @@ class Results:
         for trial in self.trials:
             sets.setdefault(trial.example.set, []).append(trial)
         return {name: replace(self, trials=trials) for name, trials in sets.items()}
+
+    def with_copies(self, copies: Iterable[str]) -> "Results":
+        """The images of which all those copies were tried."""
+        return Results([trial for trial in self.trials if trial.answers.keys() >= set(copies)])
+
+    @property
+    def compared(self) -> "Results":
+        """The images that the published methods were tried on."""
+        return Results([trial for trial in self.trials if PUBLISHED in trial.answers[ORIGINAL]])
 
     @property
     def flat(self) -> "Results":
@@ -54,15 +59,22 @@ class Results:
         return [(trial.example, trial.answers[copy][method]) for trial in self.trials]
 
     def right(self, method: str = DEFAULT, copy: str = ORIGINAL) -> np.ndarray:
-        """Whether the verdict agrees with the label, and the lattice with any that the label gives."""
-        agrees = [
-            answer.is_regular if example.label == "regular" else answer.kind == example.label
-            for example, answer in self.answers(method, copy)
-        ]
-        return np.array(agrees, bool) & self.lattice_right(method, copy)
+        """Whether the kind is the labelled one, with any lattice or period that the label gives."""
+        pairs = self.answers(method, copy)
+        return np.array([is_right(example, answer.kind, answer.vectors) for example, answer in pairs], bool)
 
     def lattice_right(self, method: str = DEFAULT, copy: str = ORIGINAL) -> np.ndarray:
-        return np.array([self._is_lattice_right(*pair) for pair in self.answers(method, copy)], bool)
+        """Whether the method's lattice is the labelled one, whatever kind it gave."""
+        return np.array([_is_lattice_right(*pair) for pair in self.answers(method, copy)], bool)
+
+    def agreement(self, copy: str) -> np.ndarray:
+        """Whether the default gave that copy the same answer as the original."""
+        pairs = zip(self.answers(copy=copy), self.answers(), strict=True)
+        return np.array([answer.agrees_with(original) for (_, answer), (_, original) in pairs], bool)
+
+    def confidences(self) -> np.ndarray:
+        """The default's confidence in each answer, or 0 where it gave none."""
+        return np.array([answer.confidence or 0.0 for _, answer in self.answers()])
 
     def dice(self, method: str, copy: str = ORIGINAL) -> np.ndarray:
         return np.array([max(each, default=0) for each in self._per_cell(measures.dice, method, copy)])
@@ -84,12 +96,6 @@ class Results:
             if example.field
         ]
 
-    def _is_lattice_right(self, example: Example, answer: Answer) -> bool:
-        if not example.lattices or not answer.lattice:
-            return not example.lattices
-        tolerance = self.tolerances.get(example.set, DEFAULT_TOLERANCE)
-        return any(is_same_lattice(answer.lattice, true, tolerance) for true in example.lattices)
-
     def _per_cell(self, measure: Callable[..., float], method: str, copy: str) -> list[list[float]]:
         """The measure against every texel that the truth allows; none where no lattice was found."""
         return [
@@ -101,3 +107,8 @@ class Results:
             ]
             for example, answer in self.answers(method, copy)
         ]
+
+
+def _is_lattice_right(example: Example, answer: Answer) -> bool:
+    found = answer.lattice
+    return bool(found) and any(is_same_lattice(found, true, example.tolerance) for true in example.lattices)

@@ -1,107 +1,98 @@
-"""The results as Markdown, and their place in a page."""
+"""The tables that need only the default method."""
 
-import re
-from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from evaluation.copies import ALTERED, NOISY, ORIGINAL
-from evaluation.measures import equal_error_rate
-from evaluation.methods import CLASSIFIERS, DEFAULT, ESTIMATORS, PUBLISHED, RWDV
+from evaluation.copies import REDUCED
+from evaluation.labels import LABELS, SAMPLED_SETS
+from evaluation.markdown import share_and_count, table
 from evaluation.results import Results
 
-LEAST_TO_CLASSIFY = 4  # images of each class: RWDV fits a Gaussian to each half
+HELD_OUT_FOLD = "check"
+HARD_TAGS = ("few", "field", "faint", "loose", "draped")
+SURE = 0.9  # From this confidence up, a curator should not need to look.
+CONFIDENCE_EDGES = (0, 0.5, 0.7, SURE, 0.97, 1)
 
 
-def tables(results: Results) -> dict[str, str]:
-    """Every table that these results can fill, by name."""
-    regular = results.with_lattice
-    found = {"verdicts": _verdicts(results)}
-    if results.flat:
-        found["confidence"] = _confidence(results.flat)
-    if regular:
-        found["lattices"] = _lattices(regular)
-    if can_classify(results):
-        found["classification"] = _classification(regular, results.irregular)
-    if all(map(results.has, NOISY)):
-        found["noise"] = _noise(regular)
-    if all(map(results.has, ALTERED)):
-        found["robustness"] = _robustness(results.flat)
+def default_tables(results: Results) -> dict[str, str]:
+    """Every such table that these results can fill, by name."""
+    found = {}
+    groups = _sampled_groups(results)
+    if groups:
+        found["collections"] = _collections(groups)
+    if others := results.where(lambda example: example.set not in SAMPLED_SETS):
+        found["verdicts"] = _verdicts(others)
+    if others.flat:
+        groups["other sets" if groups else "all sets"] = others.flat
+    if groups:
+        found["calibration"], found["confidence"] = _calibration(groups), _confidence(groups)
+    if large := results.with_copies(REDUCED):
+        found["reductions"] = _reductions(large)
     if draped := results.where(lambda example: example.field):
         found["texels"] = _texels(draped)
     return found
 
 
-def can_classify(results: Results) -> bool:
-    return min(len(results.with_lattice), len(results.irregular)) >= LEAST_TO_CLASSIFY
+def _sampled_groups(results: Results) -> dict[str, Results]:
+    """The held-out fold of each sampled set, and then the whole of that set."""
+    groups = {}
+    sets = results.by_set()
+    for name in filter(sets.__contains__, SAMPLED_SETS):
+        if held_out := sets[name].where(lambda example: example.fold == HELD_OUT_FOLD):
+            groups[f"{name}, {HELD_OUT_FOLD}"] = held_out
+        folds = {trial.example.fold for trial in sets[name].trials}
+        only_fold = folds.pop() if len(folds) == 1 else None
+        groups[f"{name}, {only_fold or 'all'}"] = sets[name]
+    return groups
 
 
-def filled(page: str, contents: dict[str, str]) -> str:
-    """`page` with each table put between its `<!-- name -->` and `<!-- /name -->`."""
-
-    def refill(block: re.Match[str]) -> str:
-        name = block[1]
-        return f"<!-- {name} -->\n{contents[name]}\n<!-- /{name} -->" if name in contents else block[0]
-
-    return re.sub(r"<!-- (\w+) -->.*?<!-- /\1 -->", refill, page, flags=re.DOTALL)
+def _collections(groups: dict[str, Results]) -> str:
+    rows: dict[str, list[str | None]] = {}
+    for group in groups.values():
+        right, examples = group.right(), [trial.example for trial in group.trials]
+        parts = {
+            "All": [True for _ in examples],
+            **{f"Labelled {label}": [example.label == label for example in examples] for label in LABELS},
+            **{f"Tagged {tag}": [tag in example.tags for example in examples] for tag in HARD_TAGS},
+        }
+        for name, is_in_part in parts.items():
+            rows.setdefault(name, []).append(share_and_count(right[is_in_part]))
+    return table(["Images", *groups], ([name, *cells] for name, cells in rows.items() if any(cells)))
 
 
 def _verdicts(results: Results) -> str:
+    rows = [[name, len(part), part.right().mean()] for name, part in results.by_set().items()]
+    return table(["Set", "Images", "Right"], rows)
+
+
+def _calibration(groups: dict[str, Results]) -> str:
+    names = [f"{low:g} to {high:g}" for low, high in pairwise(CONFIDENCE_EDGES)]
+    columns = []
+    for group in groups.values():
+        right, bins = group.right(), np.digitize(group.confidences(), CONFIDENCE_EDGES[1:-1])
+        columns.append([share_and_count(right[bins == number]) for number in range(len(names))])
+    return table(["Confidence", *groups], zip(names, *columns, strict=True))
+
+
+def _confidence(groups: dict[str, Results]) -> str:
     rows = []
-    for name, part in results.by_set().items():
-        has_published = len(part.flat) == len(part)
-        published = part.right(PUBLISHED).mean() if has_published else None
-        rows.append([name, len(part), part.right().mean(), published])
-    return _markdown(["Set", "Images", DEFAULT, PUBLISHED], rows)
+    for name, group in groups.items():
+        right, confidences = group.right(), group.confidences()
+        is_sure = confidences >= SURE
+        doubtful = np.argsort(confidences, kind="stable")[: round(len(group) / 10)]
+        caught = f"{(~right[doubtful]).sum()} of {(~right).sum()}"
+        rows.append([name, confidences.mean(), is_sure.mean(), share_and_count(right[is_sure]), caught])
+    figures = "Mean confidence", f"Share at {SURE} or more", "Right among those"
+    return table(["Images", *figures, "Misses in the least confident tenth"], rows)
 
 
-def _confidence(results: Results) -> str:
-    misses = ~results.right()
-    order = np.argsort([answer.confidence or 0 for _, answer in results.answers()], kind="stable")
-    doubtful = order[: round(len(order) / 10)]
-    row = [len(results), misses.sum(), misses[doubtful].sum()]
-    return _markdown(["Flat images", "Misses", "Misses in the least confident tenth"], [row])
-
-
-def _lattices(results: Results) -> str:
-    sets = results.by_set()
+def _reductions(results: Results) -> str:
     rows = [
-        [
-            method,
-            *(part.lattice_right(method).mean() for part in sets.values()),
-            results.dice(method).mean(),
-            (results.g_score(method) <= 1).mean(),
-        ]
-        for method in ESTIMATORS
+        [name, len(part), *(part.agreement(copy).mean() for copy in REDUCED)]
+        for name, part in [*results.by_set().items(), ("all", results)]
     ]
-    return _markdown(["Method", *(f"Right: {name}" for name in sets), "Mean Dice", "g-score ≤ 1"], rows)
-
-
-def _classification(regular: Results, irregular: Results) -> str:
-    sets = {name: part for name, part in regular.by_set().items() if len(part) >= LEAST_TO_CLASSIFY}
-    rows = []
-    for method in (*CLASSIFIERS, RWDV):
-        positive, negative = regular.scores(method, irregular)
-        threshold = 0 if method == RWDV else 1
-        rates = [equal_error_rate(*part.scores(method, irregular)) for part in sets.values()]
-        rows.append([method, (negative > threshold).mean(), (positive <= threshold).mean(), *rates])
-    headings = ["Method", "False positives", "False negatives", *(f"Equal error: {name}" for name in sets)]
-    return _markdown(headings, rows)
-
-
-def _noise(results: Results) -> str:
-    copies = ORIGINAL, *NOISY
-    rows = [[m, *(results.lattice_right(m, copy).mean() for copy in copies)] for m in (DEFAULT, PUBLISHED)]
-    return _markdown(["Method", "No noise", *NOISY], rows)
-
-
-def _robustness(results: Results) -> str:
-    sets = results.by_set()
-    rows = []
-    for copy in ALTERED:
-        change = 100 * (results.right(copy=copy).mean() - results.right().mean())
-        rows.append([copy, *(part.right(copy=copy).mean() for part in sets.values()), f"{change:+.1f}"])
-    return _markdown(["Copy", *sets, "Change over all, in points"], rows)
+    return table(["Set", "Images", *(f"Same answer at {copy}" for copy in REDUCED)], rows)
 
 
 def _texels(results: Results) -> str:
@@ -112,16 +103,4 @@ def _texels(results: Results) -> str:
         rows.append(
             [name, f"{np.mean(found):.3f} ± {np.std(found):.3f}", np.mean(judged) if judged else None]
         )
-    return _markdown(["Set", "Texels found", "Found texels that are true"], rows)
-
-
-def _markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [" | ".join(map(_cell, row)) for row in (headings, *rows)]
-    lines.insert(1, " | ".join(["---", *["--:"] * (len(headings) - 1)]))
-    return "\n".join(f"| {line} |" for line in lines)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    return "" if value is None else re.sub(r"([\\|<\[])", r"\\\1", " ".join(str(value).split()))
+    return table(["Set", "Texels found", "Found texels that are true"], rows)

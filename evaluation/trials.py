@@ -2,13 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
-from multiprocessing import get_context
 from pathlib import Path
 
-import cv2
 import msgspec
 import numpy as np
 
@@ -16,9 +13,10 @@ from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.images.errors import UnreadableImage
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
-from evaluation.copies import ALTERED, NOISY, ORIGINAL
-from evaluation.labels import Example
+from evaluation.copies import ALTERED, LEAST_SIDE_TO_REDUCE, NOISY, ORIGINAL, REDUCED
+from evaluation.labels import SAMPLED_SETS, Example
 from evaluation.methods import DEFAULT, Answer, default_answer, published_answers
+from evaluation.workers import in_workers
 
 # Kept answers are stale once any of these changes.
 _PUBLISHED_SOURCES = (
@@ -32,39 +30,54 @@ _PUBLISHED_SOURCES = (
 
 @dataclass(frozen=True)
 class Trial:
+    """Every answer given for one example."""
+
     example: Example
     answers: dict[str, dict[str, Answer]]
     """By copy, then by method. Lattices are in pixels of the original."""
 
 
-def run_trials(
-    examples: Sequence[Example], scratch: Path, *, with_copies: bool, workers: int
-) -> Iterator[Trial]:
+@dataclass(frozen=True, kw_only=True)
+class Extent:
+    """What is tried besides the default method on the original.
+
+    The published methods and the altered copies are slow, so they leave out the large `SAMPLED_SETS`.
+    """
+
+    published: bool = False
+    altered: bool = False
+    reduced: bool = False
+
+
+def run_trials(examples: Sequence[Example], scratch: Path, extent: Extent, workers: int) -> Iterator[Trial]:
+    """Yield a trial of each example, in order. The published methods' answers are kept under `scratch`."""
     (scratch / "answers").mkdir(parents=True, exist_ok=True)
-    run = partial(run_trial, kept=scratch / "answers", with_copies=with_copies)
-    if workers == 1:
-        cv2.setNumThreads(1)
-        yield from map(run, examples)
-        return
-    with ProcessPoolExecutor(workers, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
-        yield from pool.map(run, examples)
+    return in_workers(partial(run_trial, kept=scratch / "answers", extent=extent), examples, workers)
 
 
-def run_trial(example: Example, *, kept: Path, with_copies: bool) -> Trial:
+def run_trial(example: Example, *, kept: Path, extent: Extent) -> Trial:
+    """Try one example. The folder `kept` holds the published methods' earlier answers."""
     try:
         picture = read_picture(example.file)
     except UnreadableImage as error:
         raise ArchiveLatticeError(f"{example.file}: {error}") from error
     answers = {ORIGINAL: {DEFAULT: default_answer(picture)}}
-    if example.is_flat:
+    is_compared = example.is_flat and example.set not in SAMPLED_SETS
+    side = max(picture.width, picture.height)
+    if extent.published and is_compared:
         answers[ORIGINAL] |= _published(picture, kept, with_rivals=True)
-    if example.is_flat and with_copies:
-        pixels = picture.region(0, 0, picture.width, picture.height, size=max(picture.width, picture.height))
-        for name, alter in (ALTERED | NOISY if example.lattices else ALTERED).items():
+    copies = {}
+    if extent.altered and is_compared:
+        copies |= ALTERED | NOISY if example.lattices else ALTERED
+    if extent.reduced and example.is_flat and side >= LEAST_SIDE_TO_REDUCE:
+        copies |= REDUCED
+    if copies:
+        pixels = picture.region(0, 0, picture.width, picture.height, size=side)
+        for name, alter in copies.items():
             altered, matrix = alter(pixels)
             copy = Picture.from_array(altered)
             answers[name] = {DEFAULT: default_answer(copy).transformed(np.linalg.inv(matrix))}
-            if name in NOISY:
+            if extent.published and name in NOISY:
                 answers[name] |= _published(copy, kept, with_rivals=False)
     return Trial(example, answers)
 

@@ -17,7 +17,7 @@ _OFFSET_GLIDE = (-1, 0, 0.5, 0, 1, 0.5)
 _LONG_DIAGONAL_MIRROR = (0, -1, 0, -1, 0, 0)
 _DIAGONAL_MIRROR = (0, 1, 0, 1, 0, 0)
 
-# The shape of each group's primitive cell, and the symmetries that generate the rest.
+# This gives the shape of each group's primitive cell, and the symmetries that generate the rest.
 _GROUPS: dict[str, tuple[str, list[tuple[float, ...]]]] = {
     "p1": ("oblique", []),
     "p2": ("oblique", [_HALF_TURN]),
@@ -90,7 +90,7 @@ def symmetries(group: str, basis: np.ndarray) -> np.ndarray:
 def _closure(group: str) -> np.ndarray:
     generators = [np.reshape((*generator, 0, 0, 1), (3, 3)) for generator in _GROUPS[group][1]]
     found = [np.eye(3)]
-    for known in found:  # grows as products turn up
+    for known in found:  # The list grows as new products turn up.
         for generator in generators:
             product = generator @ known
             product[:2, 2] %= 1

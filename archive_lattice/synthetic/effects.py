@@ -66,7 +66,7 @@ def worn(
     soaked = np.zeros((height, width), np.float32)
     for x, y, radius in rng.uniform((0, 0, 0.06 * side), (width, height, 0.15 * side), (stains, 3)):
         distance = np.hypot(np.arange(width) - x, np.arange(height)[:, None] - y) / radius + ragged
-        soaked += np.interp(distance, (0, 0.85, 0.97, 1.08), (0.55, 0.7, 1, 0))  # darkest at the tide line
+        soaked += np.interp(distance, (0, 0.85, 0.97, 1.08), (0.55, 0.7, 1, 0))  # The rim is darkest.
     result = to_pixels(values * (1 - np.minimum(soaked, 1)[..., None] * (1 - _STAIN)))
     if label:
         _stick_label(result, rng)
