@@ -1,6 +1,7 @@
 """How fast a large catalogue is to query, search for like designs, and browse in Chromium."""
 
 import argparse
+import gzip
 import hashlib
 import statistics
 import subprocess
@@ -17,6 +18,7 @@ import pyarrow.parquet as pq
 from playwright.sync_api import Page
 
 from archive_lattice import Catalogue, index
+from archive_lattice.browse.site.export import export
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import ROWS_PER_PART, Row, as_table, part_path, write_part
 from benchmarks import archives
@@ -24,6 +26,8 @@ from benchmarks.chromium import ABSENT, find_chromium, launched
 from benchmarks.markdown import Finding, milliseconds, print_findings, print_table
 from benchmarks.measure import machine, run_command
 
+SITE_IMAGES = 50_000
+ROOM_IMAGES = 5000
 SCREEN = {"width": 1440, "height": 900}
 WORDS = [
     "rose",
@@ -80,7 +84,14 @@ def main(argv: list[str]) -> None:
     out = large_catalogue(options.scratch, options.rows)
     size = sum(part.stat().st_size for part in OutFolder(out).parts())
     print(f"{options.rows:,} rows, {size / 1e9:.1f} GB. {machine()}\n")
-    print_findings([*_commands(out, options.runs), *_searches(out, options.runs), *_page(out, options.runs)])
+    print_findings(
+        [
+            *_commands(out, options.runs),
+            *_searches(out, options.runs),
+            *_page(out, options.runs),
+            *_site(out, options.rows),
+        ]
+    )
 
 
 def large_catalogue(scratch: Path, rows: int) -> Path:
@@ -102,7 +113,7 @@ def large_catalogue(scratch: Path, rows: int) -> Path:
 
 
 def _path(number: int) -> str:
-    return f"room-{number // 5000}/box-{number // 250}/T.{number}-2004.tif"
+    return f"room-{number // ROOM_IMAGES}/box-{number // 250}/T.{number}-2004.tif"
 
 
 def _variant(row: Row, number: int, rng: np.random.Generator) -> Row:
@@ -179,6 +190,32 @@ def _page(out: Path, runs: int) -> Iterator[Finding]:
     yield _finding(
         "a filter with its pictures, the median", 0.2, statistics.median(shown for _, shown in filtered)
     )
+
+
+def _site(out: Path, rows: int) -> Iterator[Finding]:
+    """What a visitor to an exported site loads to see the first screen."""
+    if not (chromium := find_chromium()):
+        return
+    rooms = [f"room-{start // ROOM_IMAGES}" for start in range(0, min(rows, SITE_IMAGES), ROOM_IMAGES)]
+    with tempfile.TemporaryDirectory() as folder, launched(chromium) as browser:
+        site, page, addresses = Path(folder), browser.new_page(viewport=SCREEN), []
+        report = export(Catalogue(out), site, choices={"folder": rooms}, metadata=["title", "maker", "date"])
+        page.on("request", lambda request: addresses.append(request.url.partition("?")[0]))
+        page.goto((site / "index.html").as_uri())
+        page.evaluate(_UNTIL_PAINTED, None)
+        files = [file for file in site.rglob("*") if file.as_uri() in addresses and file.suffix != ".jpg"]
+        # The rows share their pictures, so each card is counted as if it had one of its own.
+        sources = page.locator("#grid img[src]").evaluate_all("all => all.map((one) => one.dataset.picture)")
+        text = [file.read_bytes() for file in files]
+        pictures = sum((site / source).stat().st_size for source in sources)
+    sizes = {
+        "before its pictures, uncompressed": sum(map(len, text)),
+        "with its pictures, the text gzipped": sum(len(gzip.compress(content)) for content in text)
+        + pictures,
+    }
+    for how, size in sizes.items():
+        work = f"first screen of a site of {report.images:,}, {how}"
+        yield Finding(work, "500 kB", f"{size / 1000:.0f} kB", size < 500_000)
 
 
 def _visit(page: Page, url: str) -> list[list[float]]:

@@ -65,6 +65,7 @@ def browse(
 
 
 def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_browser: bool) -> None:
+    import logging
     import tempfile
     import threading
     import webbrowser
@@ -72,6 +73,7 @@ def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_b
     from archive_lattice.browse.live.access import write_launcher
     from archive_lattice.browse.live.server import Server
 
+    logging.basicConfig(format="%(message)s")  # The server's warnings and faults go to the terminal.
     with Server(catalogue, port) as server, tempfile.TemporaryDirectory() as private:
         server.service.editions.newest().gallery.search(choices, "path")  # This reports a mistaken filter.
         url = f"{server.url}#{urlencode(choices, doseq=True)}".removesuffix("#")

@@ -134,6 +134,17 @@ def test_problems_shows_each_kind_apart_with_its_dates(page, scratch, serve):
         expect(lines).to_contain_text([remark])
 
 
+def test_reviewing_a_changed_image_clears_it_from_the_problems(page, scratch, serve):
+    scratch.review(ROSE, "irregular")
+    scratch.add(ROSE, rose("plum"))
+    scratch.index()
+    page.goto(f"{serve(scratch.catalogue).url}#view=problems")
+    expect(page.locator("#problem-count")).to_have_text("2")
+    page.get_by_role("link", name=ROSE).click()
+    press(page, "Confirm")
+    expect(page.locator("#problem-count")).to_have_text("1")
+
+
 def test_problems_says_that_every_file_was_read_only_when_it_is_so(page, scratch, serve):
     def expect_headline(text):
         press(page, "Problems")
@@ -152,11 +163,11 @@ def test_problems_says_that_every_file_was_read_only_when_it_is_so(page, scratch
     expect(page.locator("#problem-count")).to_have_text("1")
 
     out_folder = OutFolder(scratch.out)
-    for name, outcome, headline in (
-        ("8", "running", "The last run was killed"),
-        ("9", "done", "The last run finished, with problems"),
+    for outcome, headline in (
+        ("running", "The last run was killed"),
+        ("done", "The last run finished, with problems"),
     ):
         report = RunReport(archive="", outcome=outcome, unreadable={"silk": "Permission denied"})
-        out_folder.write_json(out_folder.runs / f"{name}.json", report)
+        out_folder.write_json(out_folder.runs / f"{report.started:%Y%m%dT%H%M%S.%fZ}.json", report)
         expect_headline(headline)
     expect(page.locator("#problems li")).to_have_text(["silkPermission denied"])

@@ -84,6 +84,16 @@ def test_only_the_editions_in_recent_use_are_kept(serve, tmp_path):
     assert ask(server, "api/search", edition=editions[1])[0] == 410
 
 
+def test_corrections_that_are_put_back_from_a_backup_are_noticed(scratch, serve):
+    server = serve(scratch.catalogue)
+    edition = ask(server, "api/about")[1]["edition"]
+    assert ask(server, "api/review", decision(ROSE, "irregular"))[1]["isSaved"]
+    assert not ask(server, "api/news", edition=edition)[1]["isOutdated"]
+    shutil.rmtree(scratch.out / "corrections")
+    assert ask(server, "api/news", edition=edition)[1]["isOutdated"]
+    assert ask(server, "api/details", path=ROSE)[1]["kind"] == "regular"
+
+
 def test_only_catalogued_images_are_served_and_no_sql_is_taken(scratch, serve):
     scratch.add("private.png", rose("plum"))
     server = serve(scratch.catalogue)

@@ -78,14 +78,17 @@ class Editions:
     def __init__(self, out_folder: OutFolder) -> None:
         self._out_folder = out_folder
         self._kept: OrderedDict[str, Edition] = OrderedDict()
+        self._restorations = 0
+        self._last_decision = 0
         self._keeping, self._loading = threading.Lock(), threading.Lock()
 
     def newest_name(self) -> str:
-        """The name of the edition that would be loaded now. It is the same on every server."""
+        """The name of the edition that would be loaded now. A restart does not change it."""
         return self._name(last_run(self._out_folder))
 
     def newest(self) -> Edition:
         with self._loading:
+            self._notice_restoration()
             run = last_run(self._out_folder)
             name = self._name(run)
             if name not in self._kept:
@@ -98,6 +101,7 @@ class Editions:
 
     def named(self, name: str) -> Edition:
         """An edition with the latest decisions in it. Raises Outdated if it is no longer kept."""
+        self._notice_restoration()
         with self._keeping:
             if name not in self._kept:
                 raise Outdated("The catalogue has changed.")
@@ -119,9 +123,20 @@ class Editions:
                 return row
         raise Outdated(f"{place['path']} has changed since you opened the page.")
 
+    def _notice_restoration(self) -> None:
+        """Drop every edition if older corrections have been put back, since they show lost decisions."""
+        with self._keeping:
+            latest = Corrections(self._out_folder.root).last_decision()
+            if latest < self._last_decision:
+                self._restorations += 1
+                self._kept.clear()
+            self._last_decision = latest
+
     def _name(self, run: RunReport | None) -> str:
         files = [(Path(file).name, *stamp) for file, *stamp in state_of(self._out_folder)]
-        return hashlib.sha256(repr([files, run and (run.started, run.outcome)]).encode()).hexdigest()[:16]
+        return hashlib.sha256(
+            repr([files, run and (run.started, run.outcome), self._restorations]).encode()
+        ).hexdigest()[:16]
 
 
 def _row_at(place: Row, columns: list[str] | None) -> Row | None:

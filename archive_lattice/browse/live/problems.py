@@ -43,11 +43,8 @@ class Trouble(msgspec.Struct, rename="camel", kw_only=True):
 class Problems(msgspec.Struct):
     run: dict[str, Any] | None
     troubles: list[Trouble]
-
-    def count(self) -> int:
-        """How many things need a person. A run that did not finish is one."""
-        is_unfinished = self.run is not None and self.run["outcome"] not in ("done", "running")
-        return is_unfinished + sum(trouble.total for trouble in self.troubles if trouble.needs_person)
+    count: int
+    """How many things need a person. A run that did not finish is one."""
 
 
 def problems_of(gallery: Gallery, run: RunReport | None, corrections: Corrections) -> Problems:
@@ -61,7 +58,9 @@ def problems_of(gallery: Gallery, run: RunReport | None, corrections: Correction
         *(_remarks(run) if run else ()),
     ]
     summary = {"outcome": run.outcome, "error": run.error, "started": run.started} if run else None
-    return Problems(summary, [trouble for trouble in troubles if trouble.total])
+    is_unfinished = run is not None and run.outcome not in ("done", "running")
+    count = is_unfinished + sum(trouble.total for trouble in troubles if trouble.needs_person)
+    return Problems(summary, [trouble for trouble in troubles if trouble.total], count)
 
 
 def _corrupt_masters(gallery: Gallery) -> Trouble:

@@ -24,9 +24,6 @@ from archive_lattice.query.similar import By, Specimen
 
 SmallPicture = Literal["thumbnail", "preview"]
 
-# If any of these differs between an edition and the parts, a run has analysed the image again.
-_ANALYSIS_COLUMNS = ["fingerprint", "bic_ratio"]
-
 
 class Verdict(msgspec.Struct, forbid_unknown_fields=True):
     """What a curator asks to be saved."""
@@ -62,7 +59,6 @@ class Service:
         return edition.gallery.about() | {
             "edition": edition.name,
             "lastDecision": edition.last_decision,
-            "problems": edition.problems().count(),
             "login": _login(),
         }
 
@@ -82,7 +78,7 @@ class Service:
 
     def details(self, edition: Edition, path: str) -> dict[str, Any]:
         gallery = edition.gallery
-        place = gallery.find(path, f"{PLACE}, sha256, {listed(_ANALYSIS_COLUMNS)}")
+        place = gallery.find(path, f"{PLACE}, sha256, fingerprint")
         # The history is read first. If a decision slips in after it, the curator's next one is refused,
         # whereas the other order would let them overrule a decision that they were not shown.
         history = self._corrections.history(place)
@@ -94,7 +90,7 @@ class Service:
 
     def decide(self, edition: Edition, verdict: Verdict) -> dict[str, Any]:
         """Record a curator's decision unless another came first, and give the image as it then stands."""
-        row = self._as_analysed(edition.gallery.find(verdict.path, f"{PLACE}, {listed(_ANALYSIS_COLUMNS)}"))
+        row = self._as_analysed(edition.gallery.find(verdict.path, f"{PLACE}, fingerprint"))
         curator, seen = verdict.curator, verdict.seen
         try:
             if verdict.review == "undo":
@@ -141,8 +137,8 @@ class Service:
 
     def _as_analysed(self, place: Row, columns: list[str] | None = None) -> Row:
         """The stored row, provided that the model's answer in it is still the one that the edition shows."""
-        row = self.editions.stored(place, columns and [*columns, *_ANALYSIS_COLUMNS])
-        if any(row[name] != place[name] for name in _ANALYSIS_COLUMNS):
+        row = self.editions.stored(place, columns and [*columns, "fingerprint"])
+        if row["fingerprint"] != place["fingerprint"]:
             raise Outdated(f"{place['path']} has been analysed again since you opened the page.")
         return row
 

@@ -69,9 +69,7 @@ function unit() {
 
 /** The choice in the Sort by menu. */
 function sort() {
-  const offered = catalogue.about.sorts.map(([value]) => value);
-  if (offered.includes(get("sort"))) return get("sort");
-  return isReviewing() ? "confidence" : offered[0];
+  return get("sort") || (isReviewing() ? "confidence" : catalogue.about.sorts[0][0]);
 }
 
 /** The columns to sort by. Widths are compared as the cards show them, so images with no scale come last. */

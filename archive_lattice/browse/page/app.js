@@ -23,8 +23,10 @@ function draw() {
   clearRetryableAlert();
   drawControls();
   drawChips();
-  const shown = address.tab() === "problems" ? [problems] : [grid, filterPanel];
-  for (const view of shown) view.update();
+  const showsGallery = address.tab() !== "problems";
+  if (showsGallery) filterPanel.update();
+  // The problems are wanted for their badge in any case, but the first cards should not wait for them.
+  Promise.resolve(showsGallery && grid.update()).finally(() => isLive() && problems.update());
   updateDialog();
 }
 

@@ -26,13 +26,12 @@ let shownText = "";
 
 /** Set up whatever depends on the catalogue's edition. */
 export function layOutControls() {
-  const { title, sorts, problems } = catalogue.about;
+  const { title, sorts } = catalogue.about;
   document.title = byId("title").textContent = title || "Archive Lattice";
   fill(
     sortMenu,
     sorts.map(([value, label]) => el("option", { value }, label ?? words.label(value))),
   );
-  fill(byId("problem-count"), problems && words.number(problems)).hidden = !problems;
 }
 
 /** Make the controls say what the address says. */

@@ -2,9 +2,9 @@
 
 /** @import { Problems, Run, Trouble } from "./types.js" */
 
-import { address } from "./address.js";
 import { studio } from "./catalogue.js";
 import { byId, el, fill } from "./dom.js";
+import { onDecisions } from "./editions.js";
 import { view } from "./views.js";
 import { words } from "./words.js";
 
@@ -37,7 +37,9 @@ function runSummary({ outcome, started, error }) {
 function troubleSection({ title, advice, total, items, dated }) {
   const lines = items.map(({ name, note, date, isImage }) => {
     const remarks = [note, date && `${dated} ${words.time(date)}`].filter(Boolean).join(" · ");
-    const label = isImage ? el("a", { href: address.after({ open: name }) }, name) : el("span", null, name);
+    const label = isImage
+      ? el("a", { href: `#${new URLSearchParams({ view: "problems", open: name })}` }, name)
+      : el("span", null, name);
     return el("li", null, label, remarks && el("small", null, remarks));
   });
   return el(
@@ -50,14 +52,26 @@ function troubleSection({ title, advice, total, items, dated }) {
   );
 }
 
+/** Whether the list has images that can be opened, and so may be shortened by a review. */
+let listsImages = false;
+
+/** @param {Problems} found */
+function draw(found) {
+  const { run, troubles, count } = found;
+  listsImages = troubles.some(({ items }) => items.some(({ isImage }) => isImage));
+  fill(byId("problem-count"), count && words.number(count)).hidden = !count;
+  fill(
+    byId("problems"),
+    el("h2", null, headline(found)),
+    run && runSummary(run),
+    troubles.map(troubleSection),
+  );
+}
+
 export const problems = view(
   () => [],
   () => studio().problems(),
-  (found) =>
-    fill(
-      byId("problems"),
-      el("h2", null, headline(found)),
-      found.run && runSummary(found.run),
-      found.troubles.map(troubleSection),
-    ),
+  draw,
 );
+
+onDecisions(() => listsImages && problems.refresh());

@@ -14,7 +14,6 @@
  * @property {boolean} hasScale Whether any image's size in centimetres is known.
  * @property {number} missing How many files have left the archive.
  * @property {boolean} [hasMatches] False on a site that is too large to list similar images.
- * @property {number} [problems] How many things the Problems view lists that need a person.
  * @property {string} [login] The user who started the server.
  */
 
@@ -146,6 +145,6 @@
  * @property {string | null} dated What the items' dates are, such as "last read".
  */
 
-/** @typedef {{run: Run | null, troubles: Trouble[]}} Problems */
+/** @typedef {{run: Run | null, troubles: Trouble[], count: number}} Problems `count` things need a person. */
 
 export {};

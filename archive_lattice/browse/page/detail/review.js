@@ -128,6 +128,7 @@ function startDrawing() {
 }
 
 function dropDraft() {
+  clearAlert();
   byId("panel").focus({ preventScroll: true });
   stage.show(image);
   enter({ name: "deciding" });
