@@ -46,6 +46,7 @@ def test_every_view_meets_wcag(new_page, scratch, serve, options):
     expect(page.locator("#newer")).to_be_visible()
     expect_accessible(page)
     press(page, "Show the new version")
+    expect(page.locator("#newer")).to_be_hidden()
 
     page.get_by_title(ROSE, exact=True).click()
     expect(page.locator("#matches img").first).to_be_attached()
