@@ -87,7 +87,7 @@ class ScaleSettings(Section, frozen=True):
     folders: dict[str, Positive] = {}
     column: str | None = None
     trust_dpi: bool | tuple[str, ...] = False
-    """Everywhere, nowhere, or in the folders listed."""
+    """Whether a file's own DPI is believed: everywhere, nowhere, or in the folders listed."""
 
 
 class RunSettings(Section, frozen=True):
@@ -112,6 +112,7 @@ class Settings(Section, frozen=True):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Read settings from a TOML file in UTF-8. Raises SettingsError, which names any bad key."""
         try:
             return msgspec.toml.decode(Path(path).read_text("utf-8-sig"), type=cls)
         except OSError as error:

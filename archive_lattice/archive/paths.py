@@ -11,7 +11,8 @@ from pathlib import Path
 
 _NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5C|[89A-F][0-9A-F]))")
 _ESCAPE = re.compile(rb"\\x(5C|[89A-F][0-9A-F])")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # with those that reverse text
+# These are the control characters, and the marks that reverse the direction of text.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def escape_path(name: str) -> str:
@@ -26,7 +27,7 @@ def unescape_path(path: str) -> str:
 
 
 def lasting_path(place: str | os.PathLike[str]) -> str:
-    """What a user typed, as OUT remembers it: absolute, and not by way of a folder that may be removed."""
+    """Make a typed path absolute and free of `..`, so that it outlasts the folder it was typed in."""
     path = Path(place).expanduser().absolute()
     # Later links stay as typed, since what they point to may differ between the machines of a cluster.
     detour = next((folder for folder in (path, *path.parents) if folder.name == ".."), None)
@@ -34,10 +35,10 @@ def lasting_path(place: str | os.PathLike[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """For a terminal or a log: a control character in a file's name is shown, not obeyed."""
+    """Spell out control characters, so that a terminal or a log shows them and does not obey them."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def as_typed(path: str) -> str:
-    """For comparing paths with settings: Windows users type backslashes, and macOS stores accents apart."""
+    """Make a path comparable with settings. Windows users type backslashes, and macOS splits accents."""
     return unicodedata.normalize("NFC", path).replace("\\", "/")

@@ -30,14 +30,14 @@ class Ledger:
     damaged: list[DamagedPart] = field(default_factory=list)
     """Parts that are unsound or deleted. What can be salvaged of them is in `rows`."""
     duplicates: list[Slot] = field(default_factory=list)
-    """Rows, left out of `rows`, whose path an earlier part has too: as after a part is restored by hand."""
+    """Rows whose path an earlier part has too, as after a part is restored. They are not in `rows`."""
     is_outdated: bool = False
 
     def slot(self, index: int) -> Slot:
         return Slot(self.rows["part"][index].as_py(), self.rows["path"][index].as_py())
 
     def slots(self, indices: np.ndarray | Sequence[int]) -> Iterator[Slot]:
-        """In the order of the parts."""
+        """Where some of the rows are stored, in the order of their parts."""
         return (self.slot(index) for index in np.sort(indices))
 
 

@@ -55,7 +55,7 @@ def open_part(part: Path, *, checked: bool = True) -> Iterator[pq.ParquetFile]:
 
 
 def read_part(part: Path, columns: list[str] | None = None) -> pa.Table:
-    """The columns asked for that the part has, or all of them."""
+    """Read those of `columns` that the part has, or by default all its columns."""
     with open_part(part) as parquet:
         return parquet.read(columns, use_threads=False)
 
@@ -74,7 +74,8 @@ def write_part(out_folder: OutFolder, part: Path, rows: pa.Table, schema: pa.Sch
 
 
 def remove_part(out_folder: OutFolder, part: Path) -> None:
-    """The inventory goes first, so that a kill between the two steps does not look like a loss."""
+    """Delete a part on purpose."""
+    # The inventory is changed first, so that a kill between the two steps does not look like a loss.
     _write_inventory(out_folder, _inventory(out_folder) - {part.name})
     if part.exists():
         part.unlink()
@@ -82,6 +83,7 @@ def remove_part(out_folder: OutFolder, part: Path) -> None:
 
 
 def take_inventory(out_folder: OutFolder) -> None:
+    """Add the present parts to the list by which a deleted one is noticed."""
     _write_inventory(out_folder, _inventory(out_folder) | {part.name for part in out_folder.parts()})
 
 
@@ -109,5 +111,5 @@ def write_catalogue(out_folder: OutFolder, rows: pa.Table, *, first_part: int = 
 
 
 def as_table(rows: list[Row]) -> pa.Table:
-    """Rows given as dictionaries; a column left out is null."""
+    """Make a table of rows that are given as dictionaries. A column that is left out is null."""
     return conform(pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA))))

@@ -35,7 +35,7 @@ class Writer:
         self._replaced: dict[Slot, Row] = {}
 
     def find(self, column: str, wanted: Iterable[tuple[int, str]]) -> list[Row]:
-        """The flushed rows that hold, for some (part, value) of `wanted`, that value in `column`."""
+        """Read stored rows. Each of `wanted` is a part's number and a value to look for in its `column`."""
         values_by_part = defaultdict(set)
         for part, value in wanted:
             values_by_part[part].add(value)
@@ -65,6 +65,7 @@ class Writer:
             self.flush()
 
     def flush(self) -> None:
+        """Write the rows that have been added or replaced."""
         # The changes are taken first, so that a flush after an interrupted one cannot add a row again.
         added, replaced = self._added, self._replaced
         self._added, self._replaced = [], {}

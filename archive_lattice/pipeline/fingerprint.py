@@ -12,13 +12,14 @@ METHOD_VERSION = 2
 
 
 def analysis_fingerprint(settings: Settings) -> str:
+    """Identify the method, and the settings that affect an image's row."""
     paper = settings.paper if settings.analysis.method == "paper" else None
     sections = [section for section in (settings.analysis, paper, settings.thumbnail) if section]
     return _digest([msgspec.structs.asdict(section) for section in sections])
 
 
 def failure_fingerprint(settings: Settings) -> str:
-    """For a file that has never been read: the things that, if changed, might let it be."""
+    """Identify the limits and decoders under which a file failed. Others might let it be read."""
     run = settings.run
     reads_heic = find_spec("pillow_heif") is not None
     return _digest([settings.files.max_pixels, run.file_timeout_seconds, run.worker_memory_gb, reads_heic])

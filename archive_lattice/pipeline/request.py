@@ -64,6 +64,7 @@ def completed(
     settings: Settings | None,
     metadata: Place | DataFrame | Literal[False] | None,
 ) -> SavedConfig:
+    """The configuration of a run: what the user gave, and for the rest what OUT remembers."""
     if not isinstance(settings, Settings | None):
         raise SettingsError(f"settings must be a Settings, such as Settings.load(path), not {settings!r}.")
     before = out_folder.recall()
@@ -99,6 +100,7 @@ def catalogued_paths(places: Place | Iterable[Place], archive: Archive) -> tuple
 
 
 def refuse_overlap(archive: Archive, out_folder: OutFolder) -> None:
+    """Raise if writing to OUT could change the archive."""
     if not archive.folder:
         return
     if not archive.folder.is_dir():
