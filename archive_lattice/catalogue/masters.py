@@ -105,6 +105,6 @@ class _CheckedMaster(_Master):
 
 def _working_copy(out_folder: OutFolder, sha256: str | None, master: Source) -> Picture | None:
     try:
-        return PixelStore(out_folder.pixels).load(sha256, master) if sha256 else None
+        return PixelStore(out_folder.pixels).load(sha256, master, allow_outdated=True) if sha256 else None
     except DamagedEntry:
         return None  # The master serves as well, and only `index` writes to the store.

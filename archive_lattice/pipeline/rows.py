@@ -23,23 +23,26 @@ def sound_row(outcome: Outcome, columns: Row, fingerprint: str) -> Row:
 
 
 def failed_row(outcome: Outcome, fingerprint: str, earlier: Row | None = None) -> Row:
-    """The row of a file that failed. If its `earlier` row describes an image, all of that is kept.
+    """The row of a file that failed. A damaged master keeps all that its `earlier` row says of the image.
 
     `fingerprint` identifies the limits under which the file failed.
     """
     item, failure = outcome.item, _failure_columns(outcome, earlier or BLANK_ROW)
-    if not earlier or earlier["width"] is None:
+    # If the very bytes that gave the earlier answer are now refused, that answer cannot be called good.
+    if (
+        not earlier
+        or earlier["width"] is None
+        or (outcome.fault == "content" and outcome.sha256 == earlier["sha256"])
+    ):
         return (
             BLANK_ROW | {"sha256": outcome.sha256, "fingerprint": fingerprint} | _file_columns(item) | failure
         )
-    if outcome.fault not in ("content", "decay"):
+    if outcome.fault not in ("content", "decay") or outcome.sha256 is None:
         # Nothing has been learnt about the file, so the row keeps the size and time that go with its hash.
         return earlier | _presence_columns(item) | failure
-    row = earlier | _file_columns(item) | failure
-    if outcome.sha256 in (None, earlier["sha256"]):  # The file is as it was, and a limit or decoder is not.
-        return row | {"fingerprint": fingerprint}
     # Damage that left the size and time alone would be mended, from a backup, just as invisibly.
-    return row | {"damaged_sha256": outcome.sha256, "will_retry": outcome.fault == "decay"}
+    damage = {"damaged_sha256": outcome.sha256, "will_retry": outcome.fault == "decay"}
+    return earlier | _file_columns(item) | failure | damage
 
 
 def _failure_columns(outcome: Outcome, earlier: Row) -> Row:

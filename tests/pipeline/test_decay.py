@@ -131,8 +131,9 @@ def test_a_new_corrupt_file_takes_no_row_from_a_deleted_one(shelf, good):
     assert shelf.rows()["wool/a.tif"]["thumbnail"] is None
 
 
-def test_a_sound_master_that_a_new_limit_refuses_is_not_called_decayed(shelf, good):
+def test_an_unchanged_master_that_is_now_refused_is_not_called_damaged(shelf, good):
     strict = Settings(thumbnail={"size": 32}, files={"max_pixels": 100})
-    assert [failure.has_decayed for failure in shelf.index(strict).failures] == [False, False]
-    assert (counts(shelf.index()), facts(shelf, "silk/a.tif")) == ({"unchanged": 2}, good)
+    assert [failure.was_sound for failure in shelf.index(strict).failures] == [False, False]
+    assert facts(shelf, "silk/a.tif") == dict.fromkeys(GOOD) | {"sha256": good["sha256"]}
+    assert counts(shelf.index()) == {"unchanged": 2}
     assert counts(shelf.index(Settings())) == {"analysed": 2}
