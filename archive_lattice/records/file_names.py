@@ -19,8 +19,10 @@ _PART_WORDS = r"[^\W\d_]|ab|abc|abcd|[ivx]{2,4}|bis|ter|part|pt|piece|fragment|f
 _WORD_END = r"(?![^\W\d_])"
 _GAP = r"[\s_.,(-]"
 
-# Two numbers joined by punctuation, as in T.131-1973 or 1999.12, are unique across a whole collection.
+# An accession number joins two numbers with punctuation, as T.131-1973 and 99.12 do.
 ACCESSION_NUMBER = r"\d[-–./:]\d"
+# One with a year or a third number is unique across a collection, whereas 01-02 could be in every folder.
+UNIQUE_NUMBER = r"\d{4}[-–./:]\d|\d[-–./:]\d{4}|\d[-–./:]\d+[-–./:]\d"
 
 SHAPES_REMEMBERED = 10_000
 

@@ -31,6 +31,7 @@ OBJECT_NUMBER = Topic(
 )
 IDENTIFIER = Topic(r"id|identifier|irn|priref|key|ref|reference|code|object|item|name")
 TITLE = Topic(r"title|titel|titre|titolo|título|object name")
+CAPTION = Topic(r"^(?:name|object|caption|label)$")
 PERSON = Topic(
     r"(?:maker|artist|designer|creator|author|manufacturer|producer|printer|weaver|constituent|donor|role)s?",
     r"hersteller\w*|künstler\w*|rolle|auteur|vervaardiger",

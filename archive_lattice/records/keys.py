@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from archive_lattice.records.archive_names import ArchiveNames
 from archive_lattice.records.cells import EXTENSION, names_in, without_float_zeros
-from archive_lattice.records.file_names import ACCESSION_NUMBER
+from archive_lattice.records.file_names import UNIQUE_NUMBER
 from archive_lattice.records.folders import rebase
 from archive_lattice.records.merging import RowGroups, describe_different_objects
 from archive_lattice.records.sheet import Sheet
@@ -147,7 +147,7 @@ class Key:
             self._fit_counted()
             self._doubt_lost_zeros()
         if fits and not archive.pattern:
-            self._doubt_several_folders(fits, matching(self.names, ACCESSION_NUMBER) & ~is_file)
+            self._doubt_several_folders(fits, matching(self.names, UNIQUE_NUMBER) & ~is_file)
 
     def _fit(self, spellings: pa.Array | pa.ChunkedArray, is_offered: np.ndarray, way: str) -> np.ndarray:
         """Match the images that have no name yet, and return the name that fits each image in this way."""

@@ -32,6 +32,7 @@ def test_a_second_row_for_an_object_is_kept(join):
     "rows",
     [
         "File,Title,Maker\na.tif,Rose,Morris\na.tif,Iris,Morris",
+        "File,Name\na.tif,Rose\na.tif,Iris",
         "File,Object number,Title\na.tif,T.1-1973,Chintz\na.tif,T.2-1973,Chintz",
         "File,Nimi,Vuosi,Maa\na.tif,Rose,1887,UK\na.tif,Iris,1901,UK",
         "File,Title\na.tif|b.tif,Rose\na.tif,Iris",

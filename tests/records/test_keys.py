@@ -109,6 +109,7 @@ def test_a_name_may_lack_its_extension_and_exact_case_wins(join):
         (["001.tif"], ["box1/001.tif", "box2/001.tif"], "several folders"),
         (["001.tif"], ["001.tif", "box2/001.tif"], "several folders"),
         (["IMG_001"], ["box1/IMG_001.tif", "box2/img_001_front.jpg"], "several folders"),
+        (["01-02"], ["box1/01-02.tif", "box2/01-02.tif"], "several folders"),
         (["rose.tif"], ["Rose.tif", "ROSE.tif"], "several files"),
         (["T.1-2", "T.1.2"], ["T_1_2.tif"], "several keys"),
         (["box1/001.tif", "box2/001.tif"], ["001.tif"], "several leading folders"),
