@@ -73,19 +73,21 @@ def join_to_images(
     release_memory()
     choice = _choose(sheets, ArchiveNames(all_paths, settings), settings.key)
     key, is_joined = choice.key, choice.is_joined
-    release_memory()
-    sheet, names = key.sheet, key.name_of[is_joined]
-    table = pa.table(
-        [all_paths.filter(is_joined), *(merged(column, key.groups, names) for column in sheet.columns)],
-        ["path", *_column_names(sheet.headings)],
-    )
+    sheet, groups, names = key.sheet, key.groups, key.name_of[is_joined]
+    description, unjoined = key.description, find_unjoined(choice, all_paths)
+    # With a million records, there is room for the result only if what led to it is let go first.
+    del choice, key
+    columns = [all_paths if is_joined.all() else all_paths.filter(is_joined)]
+    while sheet.columns:
+        release_memory()
+        columns.append(merged(sheet.columns.pop(0), groups, names))
+    table = pa.table(columns, ["path", *_column_names(sheet.headings)])
     scales: dict[str, float] = {}
     bad_scales: list[str] = []
     if scale_column is not None:
         cells = table.column(1 + _position_of(scale_column, sheet, "scale.column"))
-        scales, bad_scales = _scales(table["path"], cells, sheet.lines.take(key.groups.first_rows[names]))
-    unjoined = find_unjoined(choice, all_paths)
-    return Join(table=table, key=key.description, scales=scales, bad_scales=bad_scales, unjoined=unjoined)
+        scales, bad_scales = _scales(table["path"], cells, sheet.lines.take(groups.first_rows[names]))
+    return Join(table=table, key=description, scales=scales, bad_scales=bad_scales, unjoined=unjoined)
 
 
 def _read(records: Path | pa.Table, settings: MetadataSettings) -> list[Sheet]:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.records.archive_names import ArchiveNames
 from archive_lattice.records.cells import EXTENSION, names_in, without_float_zeros
 from archive_lattice.records.file_names import UNIQUE_NUMBER
@@ -66,18 +67,21 @@ class Key:
         self.sheet, self.columns, self._archive = sheet, columns, archive
         self.heading = " and ".join(sheet.headings[column] for column in columns)
         names, rows = self._possible_names()
-        contested = names[:0]
+        release_memory()
+        are_paths, contested = False, names[:0]
         if not archive.pattern and archive.match != "name":
-            names, contested = rebase(names, archive.paths, all_are_paths=archive.match == "path")
+            names, are_paths, contested = rebase(names, archive.paths, all_are_paths=archive.match == "path")
+        release_memory()
         encoded = names.dictionary_encode()
         self.names: pa.Array = encoded.dictionary
         self.groups = RowGroups.of(encoded.indices.to_numpy(), rows)
         del names, encoded
+        release_memory()
         self.name_of = np.full(len(archive), NONE, np.int32)
         self._doubts = np.zeros(len(archive), np.uint8)
         self._ways = dict.fromkeys(_WAYS, 0)
         if len(self.names):
-            self._match()
+            self._match(are_paths)
         if len(contested):
             self._doubt(as_mask(pc.is_in(pc.utf8_lower(archive.paths), contested)), Doubt.SEVERAL_LEADS)
 
@@ -129,18 +133,18 @@ class Key:
                 start += len(cells)
         return pa.concat_arrays(names), np.concatenate(rows)
 
-    def _match(self) -> None:
+    def _match(self, are_paths: bool) -> None:
         """Try each image's names from the most particular to the least. The first that fits is kept."""
         archive = self._archive
         is_file = matching(self.names, f"{EXTENSION}$") & (not archive.pattern)
-        is_path = is_file & matching(self.names, "^/")
         fits = []
-        if is_path.any():
-            self._fit(pc.binary_join_element_wise("/", archive.paths, ""), is_path, "path")
+        if are_paths:
+            self._fit(archive.paths, is_file, "path")
         if archive.match == "path":
             return
-        if (is_file & ~is_path).any():
-            fits.append(self._fit(archive.file_names(), is_file & ~is_path, "file"))
+        is_bare = is_file & ~matching(self.names, "/") & ~self.names_of(self.is_named)
+        if is_bare.any():
+            fits.append(self._fit(archive.file_names(), is_bare, "file"))
         if not is_file.all():
             for reading, way in ("stem", "stem"), ("before_view", "start"), ("number", "start"):
                 fits.append(self._fit(archive.readings[reading], ~is_file, way))
@@ -153,6 +157,7 @@ class Key:
         """Match the images that have no name yet, and return the name that fits each image in this way."""
         if spellings.null_count == len(spellings):
             return np.full(len(spellings), NONE, np.int32)
+        release_memory()
         names = self.names if is_offered.all() else pc.if_else(is_offered, self.names, None)
         found = positions_in(spellings, names)
         is_loose = (found == NONE) & ~self.is_named & as_mask(spellings.is_valid())

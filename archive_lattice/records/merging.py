@@ -100,7 +100,9 @@ def merged(column: pa.ChunkedArray, groups: RowGroups, wanted: np.ndarray) -> pa
 
 
 def _identifies_the_object(heading: str) -> bool:
-    is_identity = any(heading in topic for topic in (headings.TITLE, headings.CAPTION, headings.OBJECT_NUMBER))
+    is_identity = any(
+        heading in topic for topic in (headings.TITLE, headings.CAPTION, headings.OBJECT_NUMBER)
+    )
     return is_identity and heading not in headings.DESCRIPTION
 
 

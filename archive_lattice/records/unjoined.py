@@ -73,7 +73,7 @@ def _reasons(key: Key, images: np.ndarray, doubt: Doubt) -> pa.DictionaryArray:
     groups = key.groups.only(is_wanted)
     lines = pc.list_slice(groups.values(key.sheet.lines).cast(pa.list_(pa.string())), 0, MOST_LINES_NAMED)
     texts = pc.binary_join_element_wise(
-        pc.utf8_ltrim(key.names.filter(is_wanted), "/"),
+        key.names.filter(is_wanted),
         pc.if_else(groups.sizes > 1, " (lines ", " (line "),
         pc.binary_join(lines, ", "),
         f") {EXPLANATIONS[doubt]}",
