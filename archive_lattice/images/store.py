@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import dask.array
 
 # Raise it when decoding changes what a working copy holds, so that older entries are not analysed again.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CHUNK_SIDE = 1024
 # An entry is worth keeping if its raw pixels take at most this share of the original file's size. Compressed,
 # they then take about a tenth.
