@@ -6,14 +6,14 @@ The methods work on a picture's working copy. Everything here is in pixels of th
 import math
 import os
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from archive_lattice.cloth import Cloth, find_cloth
 from archive_lattice.deformed import find_deformation
 from archive_lattice.deformed.flattening import Flattened, flatten, sample, window_map
 from archive_lattice.deformed.mesh import Mesh
-from archive_lattice.design.backdrop import without_backdrop
 from archive_lattice.design.crop import box_around, crop_size
 from archive_lattice.design.description import Design, describe_picture, describe_repeat, describe_stripe
 from archive_lattice.design.layout import layout_of, rectangle_of, stripe_layout
@@ -21,6 +21,7 @@ from archive_lattice.design.swatch import Swatch
 from archive_lattice.design.tile import NoWholeRepeat, Tile, seamless, stripe_cell, tile_scale, tile_source
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
+from archive_lattice.images.resize import Pyramid
 from archive_lattice.lattice import paper
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
@@ -86,12 +87,14 @@ def analyse(
     with timed("decode", timings):
         picture = _picture_of(image, settings)
     pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
-    with timed("lattice", timings):
-        verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(pixels)
+    # BLAS rounds differently on several threads, and an answer must be the same here as on a worker.
+    with timed("lattice", timings), one_blas_thread():
+        pyramid = Pyramid(pixels)
+        outline = Cloth.filling(*pixels.shape[1::-1]) if is_paper else find_cloth(pyramid)
+        verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(pyramid, outline)
     if not verdict.is_regular:
         # The published method names a best lattice even where it finds no repeat. That is the runner-up.
         verdict = replace(verdict, lattice=None)
-    # BLAS rounds differently on several threads, and a mesh must be the same here as on a worker.
     with timed("deformed", timings), one_blas_thread():
         deformation = None if is_paper else find_deformation(pixels, verdict)
     with timed("design", timings):
@@ -102,7 +105,12 @@ def analyse(
         else:
             mesh = None
             crop, design = describe(
-                picture, lattice=verdict.lattice, period=verdict.period, cloth=verdict.cloth
+                picture,
+                lattice=verdict.lattice,
+                period=verdict.period,
+                cloth=verdict.cloth,
+                field=verdict.field,
+                outline=outline,
             )
     return Analysis(
         **vars(verdict), width=picture.width, height=picture.height, mesh=mesh, crop=crop, design=design
@@ -115,6 +123,8 @@ def describe(
     lattice: Lattice | None = None,
     period: Vector | None = None,
     cloth: Box | None = None,
+    field: Box | None = None,
+    outline: Cloth | None = None,
 ) -> tuple[Box, Design]:
     """Describe flat cloth whose repeat is already known, as when a curator gives it.
 
@@ -127,6 +137,10 @@ def describe(
         With neither, the image has no repeat.
     cloth
         The part of the original that is cloth. By default it is the whole.
+    field
+        The part of that on which the repeat holds, as within a border. By default it is all of it.
+    outline
+        The cloth's mask in the working copy. By default it is found, if `cloth` is not the whole image.
 
     Returns
     -------
@@ -137,13 +151,15 @@ def describe(
     """
     whole, factor = Box(0, 0, picture.width, picture.height), picture.factor
     cloth = cloth or whole
-    # A two-way repeat tells cloth from backdrop by itself.
-    swatch = _swatch_of(picture, cloth, is_masked=not lattice)
+    swatch = _swatch_of(picture, cloth, outline)
+    within = field and field._replace(x=field.x - cloth.x, y=field.y - cloth.y).scaled(1 / factor, 1 / factor)
     if lattice:
-        design, centre = describe_repeat(swatch, lattice.scaled(1 / factor, 1 / factor), factor)
+        design, centre = describe_repeat(swatch, lattice.scaled(1 / factor, 1 / factor), factor, field=within)
         size = crop_size(lattice.reduced().basis)
     elif period:
-        design, centre = describe_stripe(swatch, (period[0] / factor, period[1] / factor), factor)
+        design, centre = describe_stripe(
+            swatch, (period[0] / factor, period[1] / factor), factor, field=within
+        )
         size = crop_size(np.array([period]))
     else:
         return whole, describe_picture(swatch)
@@ -236,13 +252,16 @@ def _draped_tile(picture: Picture, mesh: Mesh) -> Tile:
     return Tile(pixels, layout_of(mesh.cell, is_draped=True), max(stretch))
 
 
-def _swatch_of(picture: Picture, cloth: Box, *, is_masked: bool = False) -> Swatch:
-    """That part of the working copy, with any backdrop masked if asked."""
+def _swatch_of(picture: Picture, cloth: Box, outline: Cloth | None = None) -> Swatch:
+    """That part of the working copy, with any backdrop masked."""
     height, width = picture.pixels.shape[:2]
     x, y, across, down = cloth.scaled(1 / picture.factor, 1 / picture.factor)
     x, y = min(x, width - 1), min(y, height - 1)
     box = Box(x, y, min(across, width - x), min(down, height - y))
-    return without_backdrop(picture.pixels, box) if is_masked else Swatch(picture.pixels[box.slices])
+    if outline is None and box[2:] != (width, height):
+        outline = find_cloth(picture.pixels)
+    mask = None if outline is None or outline.mask.all() else outline.within(box).view(bool)
+    return Swatch(picture.pixels[box.slices], mask if mask is not None and mask.any() else None)
 
 
 def _describe_draped(picture: Picture, mesh: Mesh, flattened: Flattened) -> tuple[Box, Design]:
@@ -280,7 +299,7 @@ def _picture_of(image: Image, settings: Settings) -> Picture:
         return image
     if isinstance(image, str | os.PathLike):
         return read_picture(image, max_pixels=settings.files.max_pixels)
-    return Picture.from_array(cast(np.ndarray, image))
+    return Picture.from_array(image)
 
 
 def _in_original(verdict: Verdict, picture: Picture) -> Verdict:
@@ -296,4 +315,5 @@ def _in_original(verdict: Verdict, picture: Picture) -> Verdict:
             for hypothesis in verdict.hypotheses
         ),
         cloth=verdict.cloth.scaled(picture.width / width, picture.height / height),
+        field=verdict.field and verdict.field.scaled(picture.width / width, picture.height / height),
     )

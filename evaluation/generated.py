@@ -47,7 +47,7 @@ def _slack(width: int, height: int, rng: np.random.Generator) -> Specimen:
 
 def _dots(width: int, height: int, *, seed: int = 0) -> Specimen:
     rng = np.random.default_rng(seed)
-    step = max(8, round(max(width, height) / log_uniform(30, 150, rng)))
+    step = max(8, round(max(width, height) / log_uniform(30, 200, rng)))
     basis = synthetic.straight(step, step) if rng.random() < 0.5 else synthetic.brick(2 * step, step)
     basis = synthetic.rotated(basis, any_tilt(rng) if rng.random() < 0.5 else 0)
     return Specimen(synthetic.dots(width, height, basis, seed=seed), basis)
@@ -65,6 +65,14 @@ def _scattered(width: int, height: int, rng: np.random.Generator) -> Specimen:
 
 def _painting(width: int, height: int, rng: np.random.Generator) -> Specimen:
     return unrepeated(synthetic.painting(width, height, seed=new_seed(rng)))
+
+
+def _halftone(width: int, height: int, *, seed: int = 0) -> Specimen:
+    """A painting as a book prints it, in dots of pure ink."""
+    pitch = max(3, max(width, height) / log_uniform(90, 200, np.random.default_rng(seed)))
+    y, x = (np.cos(2 * np.pi * np.arange(side, dtype=np.float32) / pitch) for side in (height, width))
+    is_light = synthetic.painting(width, height, seed=seed) > 128 + 64 * (x + y[:, None])[..., None]
+    return unrepeated(is_light * np.uint8(255))
 
 
 KINDS: dict[str, Maker] = {
@@ -92,6 +100,7 @@ KINDS: dict[str, Maker] = {
     # These do not repeat.
     "scattered": at_any_size(_scattered),
     "painting": at_any_size(_painting),
+    "halftone": _halftone,
     "sampler": museum.sampler,
     "plain_weave": museum.plain_weave,
     "net": museum.net,

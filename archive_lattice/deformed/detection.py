@@ -18,6 +18,9 @@ from archive_lattice.lattice.verdict import Hypothesis, Verdict
 SAME_AREA = 1.5
 """Cells whose areas differ by less than this factor are one cell, measured on different folds."""
 
+NEARLY_RIGID = 0.06
+"""A mesh with less distortion is a lattice that the rigid comparison has already found worse than one way."""
+
 
 @dataclass(frozen=True)
 class Deformation:
@@ -52,7 +55,7 @@ def find_deformation(pixels: np.ndarray, flat: Verdict) -> Deformation | None:
     if judgement is None or _is_outdone(judgement.verdict.hypotheses[0], flat):
         return None
     mesh = lay_mesh(pieces, judgement.cell, pixels.shape[1], pixels.shape[0])
-    if mesh is None:
+    if mesh is None or (flat.kind == "one_way" and mesh.distortion < NEARLY_RIGID):
         return None
     return Deformation(_verdict(judgement, mesh), mesh, flatten(pixels, mesh))
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from archive_lattice.images.resize import shrink
+from archive_lattice.lattice.view import even_contrast
 
 SPAN = 9
 """Pixels over which light and contrast are evened out: less than the patches that are matched."""
@@ -19,9 +20,6 @@ _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + 24)  # the offset quieten
 
 MAX_ENLARGEMENT = 1.5
 """Enlarging helps to place the corners of a tiny cell. More than this adds nothing."""
-
-QUIET_GROUND = 0.3
-"""Of the median energy, added everywhere so that plain ground stays plain."""
 
 NOISE = 0.006
 """Contrast, as a difference of logarithms, below which detail is noise and is not amplified."""
@@ -49,8 +47,6 @@ def detail(pixels: np.ndarray, scale: float) -> Detail:
     # Shading multiplies, so after the logarithm it goes with the local mean.
     colours = cv2.transform(cv2.LUT(shrink(pixels, width, height), _LOGARITHM), _OPPONENTS)
     values = cv2.GaussianBlur(colours, (3, 3), 0.7) - cv2.blur(colours, (SPAN, SPAN))
-    energy = cv2.blur(cv2.transform(values * values, np.ones((1, 3))), (SPAN, SPAN))
     # A bold background must not outweigh faint cloth beside it.
-    floor = NOISE**2 + QUIET_GROUND * np.median(energy[::4, ::4])
-    values *= cv2.merge([1 / np.sqrt(np.abs(energy) + floor)] * 3)
+    values, *_ = even_contrast(values, SPAN, noise=NOISE**2)
     return Detail(values, np.array(values.shape[1::-1]) / pixels.shape[1::-1])

@@ -4,24 +4,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from archive_lattice.cloth import Cloth
 from archive_lattice.deformed.cells import choose_cell
 from archive_lattice.deformed.flattening import Flattened, flatten
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.deformed.piece import Piece
 from archive_lattice.deformed.template import STEP
 from archive_lattice.images.resize import fit
-from archive_lattice.lattice.confidence import SOLID_SAVING, confidence_of_lead
+from archive_lattice.lattice import fitted
+from archive_lattice.lattice.confidence import confidence
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
-from archive_lattice.lattice.model import SAMPLES, Model
 from archive_lattice.lattice.verdict import Hypothesis, Verdict
-from archive_lattice.lattice.view import SIDE
 
 NODE_PRECISION = 1 / STEP
 """In steps: how closely a node must be stated for its patch to match."""
 
-NODES_IN_VIEW = (SIDE / STEP) ** 2
-"""A BIC counts the samples of a whole view, however much cloth it shows, so nodes are counted likewise."""
+NODES_COUNTED = 5
+"""A saving counts only about this many independent observations of any cloth, so nodes are counted alike."""
 
 JUDGED_STEP = 20
 """Pixels between nodes at most: finer than they were tracked, but too coarse for the weave to take over."""
@@ -31,6 +31,9 @@ JUDGED_PIECES = 3
 
 MIN_SHARE = 0.08
 """Of the picture. A repeat on less is a detail of it, like a tiled floor in a painting."""
+
+MIN_SHARE_OF_OBJECT = 0.3
+"""Of a cloth that a backdrop sets apart. A repeat on less is a filling or a net within its design."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,8 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
     One piece stands for them all: the first that will do. `flat` is the verdict on the image as it is.
     """
     share = min(1.0, sum(each.area for each in pieces) / (flat.cloth.width * flat.cloth.height))
-    if share < MIN_SHARE:
+    is_set_apart = flat.cloth[2:] != pixels.shape[1::-1]
+    if share < (MIN_SHARE_OF_OBJECT if is_set_apart else MIN_SHARE):
         return None
     for piece in pieces[:JUDGED_PIECES]:
         if judgement := _judge_by(piece, pixels, flat, share):
@@ -58,17 +62,19 @@ def judge(pixels: np.ndarray, pieces: list[Piece], flat: Verdict) -> Judgement |
 
 def _judge_by(piece: Piece, pixels: np.ndarray, flat: Verdict, share: float) -> Judgement | None:
     """The judgement if `share` of the picture is like this piece."""
-    mesh_cost = NODES_IN_VIEW * node_cost(piece)
+    mesh_cost = NODES_COUNTED * node_cost(piece)
     # An image that is not one-way may owe its best BIC to its weave or its folds, which deny no repeat.
-    as_it_is = flat.bic_irregular if flat.kind == "one_way" else Model("none").bic
-
-    def for_image(bic: float) -> float:
-        return share * (bic + mesh_cost) + (1 - share) * as_it_is
+    as_it_is = flat.bic_irregular if flat.kind == "one_way" else flat.bic_no_repeat
 
     mesh = Mesh.from_grids([piece.grid])
     flattened = _flatten_reduced(pixels, mesh)
     tracked = Lattice.of(flattened.lattice.basis * piece.division[:, None])
-    verdict = estimate(flattened.pixels, mask=flattened.mask, hints=[tracked])
+    verdict = estimate(flattened.pixels, Cloth.where(flattened.mask), hints=[tracked])
+
+    def for_image(bic: float) -> float:
+        saving = verdict.bic_no_repeat - bic - mesh_cost
+        return share * (flat.bic_no_repeat - saving) + (1 - share) * as_it_is
+
     # A model without a lattice may use the mesh and pay for it, or take the image as it is.
     bic_irregular = min(for_image(verdict.bic_irregular), as_it_is)
     winners = [each.lattice for each in verdict.hypotheses if for_image(each.bic) < bic_irregular]
@@ -80,9 +86,19 @@ def _judge_by(piece: Piece, pixels: np.ndarray, flat: Verdict, share: float) -> 
         Hypothesis(each.lattice.scaled(scale, scale), for_image(each.bic))
         for each in verdict.hypotheses[rank:]
     )
-    confidence = _confidence(bic_irregular - hypotheses[0].bic, verdict)
-    verdict = replace(verdict, hypotheses=hypotheses, bic_irregular=bic_irregular, confidence=confidence)
-    return Judgement(verdict, cell)
+    # Both the repeat and its cell must be right, so the less sure of the two decides.
+    sureness = min(
+        float(confidence(bic_irregular - hypotheses[0].bic, fitted.CALIBRATION)), verdict.confidence or 0
+    )
+    judged = replace(
+        verdict,
+        bic_no_repeat=flat.bic_no_repeat,
+        hypotheses=hypotheses,
+        bic_irregular=bic_irregular,
+        confidence=sureness,
+        field=None,
+    )
+    return Judgement(judged, cell)
 
 
 def node_cost(piece: Piece) -> float:
@@ -99,9 +115,3 @@ def node_cost(piece: Piece) -> float:
 def _flatten_reduced(pixels: np.ndarray, mesh: Mesh) -> Flattened:
     small = fit(pixels, round(max(pixels.shape[:2]) * JUDGED_STEP / np.sqrt(mesh.cell.area)))
     return flatten(small, mesh.scaled(small.shape[1] / pixels.shape[1], small.shape[0] / pixels.shape[0]))
-
-
-def _confidence(lead: float, flattened: Verdict) -> float:
-    """The lesser of the confidence in the flat cloth's cell, and in a `lead` in nats over no lattice."""
-    in_repeat = confidence_of_lead(lead / (SAMPLES * SOLID_SAVING))
-    return min(in_repeat, flattened.confidence or 0.0)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from archive_lattice.design.swatch import Swatch, grid_of, look_up, median_of
+from archive_lattice.lattice.geometry import Box
 
 # The maps have this many samples along the side of a square of the cloth's area. That is enough to show a
 # label a tenth as wide as the cloth.
@@ -94,7 +95,7 @@ class Blemishes:
         return look_up(cv2.blur(values, window.tolist()), centres[None] / self.spacing - 0.5)[0]
 
 
-def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
+def find_blemishes(swatch: Swatch, translations: np.ndarray, field: Box | None = None) -> Blemishes:
     """Compare each place on the cloth with the median of distant repeats of it.
 
     Parameters
@@ -103,6 +104,8 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
         The cloth.
     translations
         The repeat vectors as rows (x, y), in the swatch's pixels: one row for stripes, or two.
+    field
+        The part of the swatch on which the repeat holds, if that is not all of it.
 
     Returns
     -------
@@ -116,6 +119,10 @@ def find_blemishes(swatch: Swatch, translations: np.ndarray) -> Blemishes:
     strides = np.maximum(1, np.round(reach / (np.abs(translations) / swatch.size).max(axis=1)))
     shifts = (_NEIGHBOURS[len(translations)] * strides) @ translations / spacing
     coarse, mask = _colour_and_detail(swatch, counts)
+    if field:
+        is_in_field = np.zeros_like(mask)
+        is_in_field[field.scaled(*(1 / spacing)).slices] = True
+        mask &= is_in_field
     if len(translations) == 2:
         mask &= ~_is_bare(coarse[..., 3], np.abs(translations).sum(axis=0) / spacing)
     looks, is_seen = Swatch(coarse, mask).sample(grid_of(shifts + 0.5, np.eye(2), *counts), 1)

@@ -12,7 +12,7 @@ from archive_lattice.design.signature import picture_signature, repeat_signature
 from archive_lattice.design.swatch import Swatch, grid_of
 from archive_lattice.design.symmetry import symmetry_of
 from archive_lattice.design.texel import median_texel
-from archive_lattice.lattice.geometry import Lattice, Vector
+from archive_lattice.lattice.geometry import Box, Lattice, Vector
 
 # With this many samples along each side, a colour's share comes out within about 2 percentage points.
 COLOUR_SAMPLES = 31
@@ -48,7 +48,9 @@ def describe_picture(swatch: Swatch) -> Design:
     )
 
 
-def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Design, np.ndarray]:
+def describe_stripe(
+    swatch: Swatch, period: Vector, scale: float, *, field: Box | None = None
+) -> tuple[Design, np.ndarray]:
     """Describe a one-way repeat.
 
     Parameters
@@ -59,6 +61,8 @@ def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Desig
         Its translation (x, y), in the swatch's pixels.
     scale
         Pixels of the original to one of the swatch.
+    field
+        The part of the swatch on which the repeat holds, if that is not all of it.
 
     Returns
     -------
@@ -69,7 +73,7 @@ def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Desig
     """
     square = square_on(period)
     translations = square.basis[:1]
-    blemishes = find_blemishes(swatch, translations)
+    blemishes = find_blemishes(swatch, translations, field)
     texel = median_texel(swatch, square, blemishes.best_view(crop_size(translations)), is_two_way=False)
     samples, on_cloth = _colour_samples(swatch, swatch.size / 2, np.diag(swatch.size))
     colours, ground = palette_of(samples, on_cloth)
@@ -87,7 +91,7 @@ def describe_stripe(swatch: Swatch, period: Vector, scale: float) -> tuple[Desig
 
 
 def describe_repeat(
-    swatch: Swatch, lattice: Lattice, scale: float, *, is_draped: bool = False
+    swatch: Swatch, lattice: Lattice, scale: float, *, field: Box | None = None, is_draped: bool = False
 ) -> tuple[Design, np.ndarray]:
     """Describe a two-way repeat.
 
@@ -99,6 +103,8 @@ def describe_repeat(
         Its repeat, in the swatch's pixels.
     scale
         Pixels of the original to one of the swatch.
+    field
+        The part of the swatch on which the repeat holds, if that is not all of it.
     is_draped
         Whether the swatch was flattened from draped cloth, and so may still be sheared.
 
@@ -110,7 +116,7 @@ def describe_repeat(
         The best centre (x, y) for a thumbnail, in the swatch's pixels.
     """
     lattice = lattice.reduced()
-    blemishes = find_blemishes(swatch, lattice.basis)
+    blemishes = find_blemishes(swatch, lattice.basis, field)
     cleanest = blemishes.best_view(2 * np.abs(lattice.basis).sum(axis=0))
     texel = median_texel(swatch, lattice, cleanest)
     symmetry = symmetry_of(texel)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 # Bilinear sampling skips pixels, and so aliases, unless a blur of about this many output pixels comes first.
 ANTI_ALIAS_SIGMA = 0.42
@@ -37,14 +38,44 @@ def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
         return pixels
     if max(x_step, y_step) >= 4:  # The shape changes too much for the narrow blur below.
         return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
-    sigma_x, sigma_y = (ANTI_ALIAS_SIGMA * max(step**2 - 1, 1e-6) ** 0.5 for step in (x_step, y_step))
+    return _resampled(pixels, (0, 0), (x_step, y_step), (width, height))
+
+
+class Pyramid:
+    """An image and its halvings, each made once, for callers that reduce the same image to several sizes."""
+
+    def __init__(self, pixels: np.ndarray) -> None:
+        self.pixels = pixels
+        self._levels = [pixels]
+
+    @classmethod
+    def of(cls, image: "np.ndarray | Pyramid") -> "Pyramid":
+        return image if isinstance(image, Pyramid) else cls(image)
+
+    def shrunk(self, window: tuple[int, int, int, int], width: int, height: int) -> np.ndarray:
+        """The window (x, y, width, height) of the image at that size, which is no larger than its own."""
+        steps = np.divide(window[2:], (width, height))
+        level = max(0, int(np.log2(steps.min())))
+        while len(self._levels) <= level:
+            self._levels.append(halve(self._levels[-1]))
+        corner, extent = np.reshape(window, (2, 2)) / 2**level
+        (left, top), (right, bottom) = corner.astype(int), np.ceil(corner + extent).astype(int)
+        return _resampled(
+            self._levels[level][top:bottom, left:right], corner % 1, steps / 2**level, (width, height)
+        )
+
+
+def _resampled(pixels: np.ndarray, corner: ArrayLike, steps: ArrayLike, size: tuple[int, int]) -> np.ndarray:
+    """Pixels of that `size`, whose edges start at `corner` and are `steps` apart: under 4 in x and y."""
+    steps = np.asarray(steps)
+    sigma_x, sigma_y = ANTI_ALIAS_SIGMA * np.sqrt(np.maximum(steps**2 - 1, 1e-6))
     if max(sigma_x, sigma_y) > LEAST_SIGMA:
         taps = 3 if max(sigma_x, sigma_y) < 0.8 else 7
         pixels = cv2.GaussianBlur(pixels, (taps, taps), sigmaX=sigma_x, sigmaY=sigma_y)
-    # Halving an odd side adds half a pixel, so cv2.resize would stretch the result. An affine map does not.
-    to_source = np.array([[x_step, 0, (x_step - 1) / 2], [0, y_step, (y_step - 1) / 2]])
+    # Halving an odd side adds half a pixel. cv2.resize would stretch the result by it, so a warp is used.
+    to_source = np.column_stack([np.diag(steps), np.asarray(corner) + (steps - 1) / 2])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(pixels, to_source, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(pixels, to_source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def halve(pixels: np.ndarray) -> np.ndarray:

@@ -1,30 +1,18 @@
-"""How clearly the winning model beat the other answers, so that the doubtful few can be reviewed."""
+"""The probability that an answer is right."""
 
-import math
-from collections.abc import Iterable
+import numpy as np
+from numpy.typing import ArrayLike
 
-from archive_lattice.lattice.model import SAMPLES, Model
-
-LARGER = 1.5  # times the winner's cell: a multiple, rather than another measurement of the same
-MULTIPLE_LEAD = 0.3  # the lead over a multiple whose repeats are no more alike than the winner's
-SOLID_SAVING = 0.25  # nats a sample, as a good photograph gives; a feeble winner is doubted for that alone
-CLEAR_LEAD = 0.1  # a lead of this much gives a confidence of 1 − 1/e
+from archive_lattice.lattice.fitted import Calibration
 
 
-def confidence(winner: Model, rivals: Iterable[Model]) -> float:
-    """From 0, a tie with some rival, to 1. It ranks images; it is not a probability."""
-    return confidence_of_lead(min((_lead(winner, rival) for rival in rivals), default=1.0))
+def lead(bics: np.ndarray, agrees: np.ndarray) -> float:
+    """The log odds of an answer, from the BICs in nats of all models and which of them give that answer."""
+    return float(np.logaddexp.reduce(-bics[agrees]) - np.logaddexp.reduce(-bics[~agrees]))
 
 
-def confidence_of_lead(lead: float) -> float:
-    return -math.expm1(-max(0.0, lead) / CLEAR_LEAD)
-
-
-def _lead(winner: Model, rival: Model) -> float:
-    """The gap between their BICs, as a share of what was at stake."""
-    if winner.family == rival.family == "lattice" and rival.cell_area > LARGER * winner.cell_area:
-        # A multiple always trails closely, by the cost of its texel. The doubt is whether it fits better.
-        return MULTIPLE_LEAD - (rival.likeness - winner.likeness) / (winner.likeness + 1e-9)
-    if winner.family == "none":
-        return (rival.bic - winner.bic) / rival.penalty
-    return (rival.bic - winner.bic) / (SAMPLES * max(winner.saving, SOLID_SAVING))
+def confidence(leads: ArrayLike, calibration: Calibration, *, repeats: ArrayLike = True) -> np.ndarray:
+    """The share of answers with such a lead that were right, when the calibration was fitted."""
+    logits = calibration.intercept + calibration.slope * np.asarray(leads)
+    logits = logits + np.where(repeats, 0, calibration.no_repeat)
+    return (1 + np.tanh(logits / 2)) / 2 / (1 + np.exp(-calibration.ceiling))

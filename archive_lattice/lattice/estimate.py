@@ -1,99 +1,84 @@
-"""The default method: find the cloth, search it for repeats, and let BIC give the verdict."""
+"""The default method: ask where each patch's copy is, and let BIC give the verdict."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
+from archive_lattice.cloth import Cloth, find_cloth
+from archive_lattice.images.resize import Pyramid
+from archive_lattice.lattice import fitted
 from archive_lattice.lattice.confidence import confidence
-from archive_lattice.lattice.framing import look_closer, view_of_cloth
-from archive_lattice.lattice.geometry import Box, Lattice, Vector, oriented
-from archive_lattice.lattice.model import Model
-from archive_lattice.lattice.search import Findings, normal_to, search
+from archive_lattice.lattice.geometry import Box, Lattice, oriented
+from archive_lattice.lattice.model import no_repeat
+from archive_lattice.lattice.search import search
 from archive_lattice.lattice.verdict import Hypothesis, Verdict
-from archive_lattice.lattice.view import View
-from archive_lattice.lattice.weave import is_weave
+from archive_lattice.lattice.winner import field_of, polished
 
-LISTED_HYPOTHESES = 6
-PERIODIC = 0.6  # the share of the cloth on which a period must hold: a frame has lines too
+# Lattices whose vectors agree to this share of their lengths are one hypothesis, measured twice.
+SAME_CELL = 0.12
+# No design can be drawn in fewer pixels than this.
+NARROWEST = 13
 
 
-def estimate(pixels: np.ndarray, *, mask: np.ndarray | None = None, hints: Sequence[Lattice] = ()) -> Verdict:
-    """Decide whether `pixels` (y, x, 3; uint8 sRGB) repeat, and by which lattice.
+def estimate(
+    pixels: np.ndarray | Pyramid, cloth: Cloth | None = None, *, hints: Sequence[Lattice] = ()
+) -> Verdict:
+    """Decide whether a picture repeats, and by which translations.
 
-    `mask` is true on the cloth, which is otherwise found. `hints` are further lattices to weigh.
+    Parameters
+    ----------
+    pixels
+        uint8 sRGB (y, x, 3), or a pyramid of them.
+    cloth
+        The part of them to judge. By default it is found.
+    hints
+        Further lattices to compare, in those pixels.
+
+    Returns
+    -------
+    Verdict
+        The model with the lowest BIC, in those pixels, x to the right and y down.
     """
-    cloth, mask, view = view_of_cloth(pixels, mask)
-    return _verdict(look_closer(search(view, hints), pixels, cloth, mask, hints), cloth, hints)
-
-
-def _verdict(found: Findings, cloth: Box, hints: Sequence[Lattice]) -> Verdict:
-    view, winner = found.view, found.models[0]
-    designs = [
-        model for model in found.models if model.family == "lattice" and not is_weave(model, view, cloth)
-    ]
-    others = [model for model in found.models if model not in designs]
-    leading = _distinct(designs, view, hints)
-    hypotheses = tuple(Hypothesis(lattice, model.bic) for lattice, model in leading.items())
-    verdict = partial(Verdict, hypotheses=hypotheses, bic_irregular=others[0].bic, cloth=cloth)
-
-    if designs and designs[0].bic < others[0].bic:
-        rivals = [*leading.values(), others[0]][1:]
-        return verdict(
-            kind="regular",
-            lattice=hypotheses[0].lattice,
-            confidence=confidence(designs[0], rivals),
-            fit=designs[0].holds,
-        )
-    if (border := _repeating_model(found)) and not is_weave(border, view, cloth):
-        return verdict(
-            kind="one_way",
+    pyramid = Pyramid.of(pixels)
+    cloth = cloth or find_cloth(pyramid)
+    if min(cloth.bounds[2:]) < NARROWEST:
+        return Verdict(
+            kind="irregular",
             lattice=None,
-            period=_period(border, found),
-            confidence=confidence(winner, [*designs[:1], Model("none")]),
-            fit=border.holds,
+            hypotheses=(),
+            bic_irregular=no_repeat(0),
+            bic_no_repeat=no_repeat(0),
+            cloth=Box(*cloth.bounds),
+            confidence=1.0,
+            fit=0.0,
         )
-    rivals = [*designs[:1], *(model for model in others[1:] if model.family == "border")]
-    return verdict(
+    comparison = search(pyramid, cloth, hints)
+    order = np.argsort(comparison.bics, kind="stable")
+    lattices = [model for model in order if len(comparison.translations(model)) == 2]
+    hypotheses: list[Hypothesis] = []
+    for model in lattices:
+        lattice = Lattice.of(comparison.translations(model)).reduced()
+        if not any(lattice.matches(other.lattice, tolerance=SAME_CELL) for other in hypotheses):
+            hypotheses.append(Hypothesis(lattice, float(comparison.bics[model])))
+
+    winner = comparison.winner
+    repeats = len(comparison.translations(winner)) > 0
+    verdict = Verdict(
         kind="irregular",
         lattice=None,
-        confidence=confidence(winner, rivals),
-        fit=designs[0].holds if designs else 0.0,
+        hypotheses=tuple(hypotheses),
+        bic_irregular=float(np.delete(comparison.bics, lattices).min()),
+        bic_no_repeat=float(comparison.bics[-1]),
+        cloth=Box(*cloth.bounds),
+        confidence=float(confidence(comparison.lead, fitted.CALIBRATION, repeats=repeats)),
+        fit=comparison.fit(lattices[0]) if lattices else 0.0,
     )
-
-
-def _distinct(designs: list[Model], view: View, hints: Sequence[Lattice]) -> dict[Lattice, Model]:
-    """The leading lattices, each once and in pixels of the image, and any hinted ones that trail them."""
-    leading: dict[Lattice, Model] = {}
-    for model in designs:
-        has_room = len(leading) < LISTED_HYPOTHESES
-        if not (has_room or hints):
-            break
-        lattice = Lattice.of(model.vectors / view.scale).reduced()
-        if (has_room or any(map(lattice.matches, hints))) and not any(map(lattice.matches, leading)):
-            leading[lattice] = model
-    return leading
-
-
-def _repeating_model(found: Findings) -> Model | None:
-    """The best translation across winning stripes, or that of a winning border."""
-    winner = found.models[0]
-    if winner.family not in ("border", "lines"):
-        return None
-    for model in found.models:
-        if model.family == "none":
-            break
-        if model.family == "border" and model.matches[0] in found.across and model.holds > PERIODIC:
-            return model
-    return winner if winner.family == "border" and winner.holds > PERIODIC else None
-
-
-def _period(border: Model, found: Findings) -> Vector:
-    """Its translation in pixels of the image; of the many that stripes allow, the one straight across."""
-    (match,), lines = border.matches, found.best("lines")
-    vector = match.vector
-    if lines and match in found.across:
-        normal = normal_to(lines.vectors[0])
-        vector = (vector @ normal) * normal
-    x, y = (vector / found.view.scale).tolist()
-    return oriented((x, y))
+    if not repeats:
+        return verdict
+    verdict = replace(verdict, fit=comparison.fit(winner), field=field_of(comparison, winner))
+    vectors = polished(comparison, winner)
+    if len(vectors) == 1:
+        return replace(verdict, kind="one_way", period=oriented(tuple(vectors[0].tolist())))
+    best = Hypothesis(Lattice.of(vectors).reduced(), hypotheses[0].bic)
+    return replace(verdict, kind="regular", lattice=best.lattice, hypotheses=(best, *hypotheses[1:]))

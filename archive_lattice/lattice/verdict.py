@@ -29,12 +29,16 @@ class Verdict:
     """Lowest BIC first."""
     bic_irregular: float
     """Of the best model without a two-way lattice."""
+    bic_no_repeat: float
+    """Of the model that has no translation at all."""
     cloth: Box
     """The part of the image that is cloth rather than mount, ruler or colour bar."""
+    field: Box | None = None
+    """The part of the cloth on which a flat repeat holds, as within a border."""
     confidence: float | None = None
-    """From 0 to 1: how clearly the answer beat its nearest rival."""
+    """The probability that the answer is right."""
     fit: float | None = None
-    """From 0 to 1: the share of the cloth on which the best lattice holds."""
+    """From 0 to 1: the share of the design on which the repeat holds, or else the best lattice."""
 
     @property
     def bic_regular(self) -> float | None:

@@ -54,5 +54,6 @@ def test_the_backdrop_around_a_garment_is_not_among_its_colours(describe, period
 
 def test_the_plain_ground_of_a_sparse_embroidery_is_no_backdrop(describe):
     pixels = bands((CREAM, 40))
-    cv2.line(pixels, (60, 40), (220, 170), rgb_of([MADDER])[0].tolist(), 9)
+    for x in (60, 130, 200):
+        cv2.line(pixels, (x, 40), (x + 20, 170), rgb_of([MADDER])[0].tolist(), 9)
     assert describe(pixels, cloth=Box(55, 35, 170, 140))[1].ground_colour == CREAM

@@ -118,5 +118,5 @@ def test_generated_patterns_make_a_labelled_folder(tmp_path):
     generate(tmp_path, len(SETS))
     examples = read_examples(tmp_path)
     truths = [(example.label, len(example.lattices), len(example.periods)) for example in examples[:-1]]
-    assert truths == 14 * [("regular", 1, 0)] + 5 * [("one_way", 0, 1)] + 6 * [("irregular", 0, 0)]
+    assert truths == 14 * [("regular", 1, 0)] + 5 * [("one_way", 0, 1)] + 7 * [("irregular", 0, 0)]
     assert [example.set for example in examples if example.field] == ["draped"]

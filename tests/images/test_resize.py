@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from archive_lattice.images.resize import fit, reduce, reduce_bands, shrink
+from archive_lattice.images.resize import Pyramid, fit, reduce, reduce_bands, shrink
 from tests.images.files import noise
 
 
@@ -33,3 +33,12 @@ def test_bands_of_any_height_reduce_as_the_whole_does(band_height):
     pixels = noise(45, 83)
     bands = (pixels[top : top + band_height] for top in range(0, 83, band_height))
     assert np.array_equal(reduce_bands(bands, 83, 8), reduce(pixels, 8))
+
+
+@pytest.mark.parametrize("size", [(150, 100), (60, 40), (21, 14)])
+def test_a_pyramid_shrinks_a_window_that_is_not_on_its_grid(size):
+    ramps = np.indices((200, 256), np.float32)[::-1].transpose(1, 2, 0).copy()
+    small = Pyramid(ramps).shrunk((37, 21, 180, 120), *size)
+    step = 180 / size[0]
+    expected = np.indices(size[::-1])[::-1].transpose(1, 2, 0) * step + (step - 1) / 2 + (37, 21)
+    assert small[2:-2, 2:-2] == pytest.approx(expected[2:-2, 2:-2], abs=0.2)

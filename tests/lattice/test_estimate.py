@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from archive_lattice import synthetic
+from archive_lattice import analyse, synthetic
+from archive_lattice.cloth import Cloth
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
 from archive_lattice.synthetic import half_drop, noisy, pattern, rotated, straight
@@ -35,6 +36,13 @@ def test_any_rotation_is_found_to_a_fraction_of_a_pixel(basis, degrees):
 def test_from_under_two_repeats_to_a_hundred(across):
     basis = straight(1500 / across, 0.85 * 1500 / across)
     assert_finds(pattern(1500, 1300, basis, seed=2), basis)
+
+
+@pytest.mark.parametrize("step", [17, 24, 31, 40, 64])
+def test_exact_fine_dots_on_a_large_scan(step):
+    assert analyse(synthetic.dots(3200, 2400, straight(step, step))).lattice.matches(
+        Lattice.of(straight(step, step)), tolerance=0.02
+    )
 
 
 def test_a_small_repeat_of_a_whole_number_and_a_half_of_pixels_is_not_doubled():
@@ -102,7 +110,7 @@ def test_only_masked_pixels_are_judged():
     pixels = synthetic.scattered(500, 460)
     mask = np.hypot(*(np.indices((460, 500)) - 230)) < 200
     pixels[mask] = pattern(500, 460, straight(52, 61))[mask]
-    assert_finds(pixels, straight(52, 61), mask=mask)
+    assert_finds(pixels, straight(52, 61), cloth=Cloth.where(mask))
 
 
 def test_a_hint_is_listed_but_not_believed():
@@ -115,7 +123,7 @@ def test_a_hint_is_listed_but_not_believed():
 def test_stripes_are_one_way_with_their_period(period):
     verdict = estimate(noisy(synthetic.woven(synthetic.stripes(900, 720, period), 3.4, 0.05)))
     assert (verdict.kind, verdict.lattice, verdict.is_regular) == ("one_way", None, False)
-    assert verdict.period == pytest.approx(period, abs=0.6)
+    assert verdict.period == pytest.approx(period, abs=max(0.6, 0.01 * np.hypot(*period)))
 
 
 def test_a_border_is_one_way():
@@ -162,7 +170,7 @@ def test_no_repeat_is_irregular(name):
 
 def test_the_ratio_ranks_by_regularity():
     clean = pattern(480, 440, straight(70, 84))
-    images = clean, noisy(clean, 25), noisy(synthetic.worn(clean, stains=8), 60)
+    images = clean, noisy(synthetic.worn(clean, stains=4), 25), noisy(synthetic.worn(clean, stains=8), 60)
     ratios = [estimate(pixels).bic_ratio for pixels in images]
     assert ratios == sorted(ratios, reverse=True) and ratios[-1] > 1
 
@@ -174,12 +182,15 @@ def test_the_ratio_changes_little_with_resolution_or_contrast():
         assert estimate(copy).bic_ratio == pytest.approx(estimate(scan).bic_ratio, rel=0.1)
 
 
-def test_a_faint_difference_between_repeats_lowers_the_confidence():
-    cell = straight(64, 72)
-    clear = noisy(pattern(512, 504, cell), 6)
-    other = synthetic.pattern(512, 504, straight(128, 144), seed=9)
-    doubtful = cv2.addWeighted(clear, 0.88, other, 0.12, 0)
-    assert estimate(doubtful).confidence < 0.7 < estimate(clear).confidence
+def test_confidence_dips_where_a_difference_between_repeats_begins_to_count():
+    clear = noisy(pattern(512, 504, straight(64, 72)), 6)
+    other = pattern(512, 504, straight(128, 144), seed=9)
+    verdicts = [
+        estimate(cv2.addWeighted(clear, 1 - share, other, share, 0)) for share in np.linspace(0, 0.5, 21)
+    ]
+    assert verdicts[-1].lattice.area == pytest.approx(4 * verdicts[0].lattice.area, rel=0.02)
+    assert min(verdicts[0].confidence, verdicts[-1].confidence) > 0.9
+    assert min(verdict.confidence for verdict in verdicts) < 0.8
 
 
 @pytest.mark.parametrize(

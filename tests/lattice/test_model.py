@@ -1,47 +1,52 @@
-import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from archive_lattice.lattice.matching import Match
-from archive_lattice.lattice.model import compare
+from archive_lattice.cloth import find_cloth
+from archive_lattice.images.resize import Pyramid
+from archive_lattice.lattice import fitted, hypotheses
+from archive_lattice.lattice.hypotheses import Proposal
+from archive_lattice.lattice.likelihood import log_ratios
+from archive_lattice.lattice.search import search
+from archive_lattice.synthetic import noisy, pattern, straight
 
-AREA = 256 * 256
-
-
-def match(x, y, correlation):
-    energy = np.full((4, 3), 2.0)
-    overlap = (1 - abs(x) / 256) * (1 - abs(y) / 256)
-    return Match(np.array([x, y], float), overlap, 3.0, energy, energy * (1 - np.array(correlation)), 1.0)
-
-
-def test_both_bics_are_as_the_method_page_states_them():
-    models = compare([match(40, 0, 0.9), match(0, 50, 0.8)], None, AREA)
-    bic = {model.family: model.bic for model in reversed(models)}
-    n, unit = 12 * 32 * 32, math.log(2 * math.pi * math.e) / 2
-    floor, epsilon = 0.005 + 0.06, np.array([0.2, 0.08, 0.05, 0.05])
-    rho = 1 - ((0.2 + floor) / (1 + floor) + epsilon) / (1 + epsilon)
-    variances = (1 - rho**2) * math.exp(0.25)
-    fit = n * (unit + (1 - 40 * 50 / AREA) * np.log(variances).mean() / 2)
-    assert bic["lattice"] == pytest.approx(fit + 32 * math.log(1 + 9 * math.pi) + 28 / 2 * math.log(n))
-    assert bic["none"] == pytest.approx(n * unit + 12 / 2 * math.log(n))
+PIXELS = noisy(pattern(400, 360, straight(52, 61)))
 
 
-def test_a_multiple_that_fits_only_slightly_better_loses():
-    best = compare(
-        [match(40, 0, 0.8), match(0, 50, 0.8), match(80, 0, 0.83), match(0, 100, 0.83)], None, AREA
-    )[0]
-    assert best.cell_area == 40 * 50
+@pytest.fixture(scope="module")
+def comparison():
+    return search(Pyramid(PIXELS), find_cloth(PIXELS))
 
 
-def test_a_multiple_wins_if_one_colour_axis_alone_needs_it():
-    best = compare([match(40, 0, [0.9, 0.9, 0.0]), match(0, 50, 0.9), match(80, 0, 0.9)], None, AREA)[0]
-    assert best.cell_area == 80 * 50
+def test_a_bic_does_not_depend_on_the_rivals(comparison):
+    def bic_of_the_true_lattice(*rivals):
+        proposals = [Proposal(np.array(vector, float), 0) for vector in ((52, 0), (0, 61), *rivals)]
+        rough = hypotheses.compared(comparison.samples, find_cloth(PIXELS), proposals)
+        return hypotheses.shortlisted(rough, 8).bics.min()
+
+    alone = bic_of_the_true_lattice()
+    assert bic_of_the_true_lattice((104, 0), (52, 61), (26, 30), (17, 140)) == pytest.approx(alone, abs=0.01)
 
 
-def test_chance_correlation_does_not_pay_for_a_lattice():
-    assert compare([match(40, 0, 0.3), match(0, 50, 0.3)], None, AREA)[0].family == "none"
+def test_an_outlier_costs_a_bounded_amount_and_is_never_free(comparison):
+    evidence = comparison.evidence
+    unlike = replace(evidence.links, likeness=np.full_like(evidence.links.likeness, -1))
+    ratios = log_ratios(replace(evidence, links=unlike), fitted.LINKS)[unlike.is_resolved]
+    assert ratios == pytest.approx(-np.log1p(np.exp(fitted.LINKS.inlier_logit)), abs=1e-3)
 
 
-def test_one_good_translation_is_a_border():
-    assert compare([match(40, 0, 0.95), match(0, 50, 0.2)], None, AREA)[0].family == "border"
+def test_a_copy_is_worth_less_the_further_it_has_slid(comparison):
+    evidence = comparison.evidence
+
+    def worth(slide):
+        links = replace(evidence.links, slide_along=np.full_like(evidence.links.length, slide))
+        return log_ratios(replace(evidence, links=links), fitted.LINKS).mean()
+
+    assert worth(0) > worth(1) + 0.5 > worth(3) + 1
+
+
+def test_a_cell_is_found_from_a_multiple_of_it(comparison):
+    doubled = [Proposal(np.array(vector, float), 0) for vector in ((52, 61), (-52, 61))]
+    wider = hypotheses.with_relatives(hypotheses.compared(comparison.samples, find_cloth(PIXELS), doubled))
+    assert abs(np.linalg.det(wider.translations(wider.winner))) == pytest.approx(52 * 61, rel=0.01)

@@ -38,5 +38,6 @@ def compare(hypotheses: Iterable[Hypothesis], shape: tuple[int, ...], settings: 
         lattice=ranked[0].lattice if ranked else None,
         hypotheses=ranked,
         bic_irregular=irregular,
+        bic_no_repeat=irregular,
         cloth=Box(0, 0, width, height),
     )

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from archive_lattice.lattice.autocorrelation import Autocorrelation, lagged_products, summit_offsets
+from archive_lattice.lattice.paper.autocorrelation import Autocorrelation, lagged_products, summit_offsets
 
 REACH = 2 / 3  # of each side; at longer lags the overlap is too small to trust
 SMOOTHING_SIGMA = 1.0

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from archive_lattice.lattice.autocorrelation import Autocorrelation, lagged_products
+from archive_lattice.lattice.paper.autocorrelation import Autocorrelation, lagged_products
 
 
 def test_products_equal_the_literal_sum():
