@@ -22,7 +22,7 @@ SCENARIOS = {
         scenarios.nightly,
     )
 }
-OTHER_BENCHMARKS = ("browsing", "draped")
+OTHER_BENCHMARKS = ("browsing", "draped", "relations")
 
 
 def main(argv: list[str]) -> None:

@@ -1,7 +1,7 @@
 """What a night costs in a large catalogue, as a whole command.
 
 The catalogues repeat the rows of a few real images under other names and hashes. Their archives are sparse
-files of the right sizes and times, which a run has no reason to read. The million rows have no thumbnails,
+files of the right sizes and times, which a run has no reason to read. The million rows have tiny pictures,
 to spare the disk; a run never holds those of more than a part or two.
 """
 
@@ -19,7 +19,8 @@ import pyarrow as pa
 
 from archive_lattice import index
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.parts import ROWS_PER_PART, read_part, write_catalogue
+from archive_lattice.catalogue.parts import ROWS_PER_PART, as_table, read_part, write_catalogue
+from archive_lattice.images import jpeg
 from archive_lattice.pipeline.history import last_report
 from benchmarks.archives import cached, ordinary
 from benchmarks.markdown import Finding, megabytes
@@ -78,7 +79,7 @@ class Night:
 
 @contextmanager
 def night_in(scratch: Path, rows: int, sample: pa.Table, *, links: bool) -> Iterator[Night]:
-    name = f"catalogue-{rows}-{sample['fingerprint'][0]}-{sample.num_columns}"
+    name = f"catalogue-{rows}-{sample['fingerprint'][0]}-{sample.nbytes}"
     folder = cached(scratch / name, partial(make_catalogue, rows=rows, sample=sample, links=links))
     arrivals = folder / "archive" / "new"
     shutil.rmtree(arrivals, ignore_errors=True)
@@ -87,6 +88,13 @@ def night_in(scratch: Path, rows: int, sample: pa.Table, *, links: bool) -> Iter
         # Links are copy enough, since a run replaces a part and never writes into one.
         out = shutil.copytree(folder / "out", Path(temporary, "out"), copy_function=os.link)
         yield Night(folder / "archive", OutFolder(out))
+
+
+def _with_tiny_pictures(sample: pa.Table) -> pa.Table:
+    tiny = {"bytes": jpeg.encode(np.zeros((8, 8, 3), np.uint8), 1), "path": None}
+    return as_table(
+        [row | {"thumbnail": tiny, "preview": tiny, "features": b""} for row in sample.to_pylist()]
+    )
 
 
 def findings(scratch: Path, size: float) -> Iterator[Finding]:
@@ -109,7 +117,7 @@ def findings(scratch: Path, size: float) -> Iterator[Finding]:
         measured = f"{rewritten} of {parts} parts rewritten"
         yield Finding(f"{arrivals} new files in {rows:,}", "only the last parts", measured, rewritten <= 1)
 
-    with night_in(scratch, most_rows, sample.drop_columns(["thumbnail", "preview"]), links=True) as night:
+    with night_in(scratch, most_rows, _with_tiny_pictures(sample), links=True) as night:
         usage, _ = night.run(new_files[:10])
         measured = f"{megabytes(usage.peak_bytes)}, in a run of {usage.wall:.0f} s"
         yield Finding(f"coordinator's memory, {most_rows:,} rows", "1 GB", measured, usage.peak_bytes < 1e9)

@@ -90,7 +90,11 @@ def sampler(tmp_path_factory, client):
 @pytest.fixture
 def scratch(sampler, tmp_path):
     """A copy of the sampler that a test may change."""
-    copy = Sampler(shutil.copytree(sampler.root, tmp_path / "copy"), sampler.client)
+    return copy_of(sampler, tmp_path / "copy")
+
+
+def copy_of(sampler, folder):
+    copy = type(sampler)(shutil.copytree(sampler.root, folder), sampler.client)
     out_folder = OutFolder(copy.out)
     out_folder.remember(msgspec.structs.replace(out_folder.recall(), archive=str(copy.archive)))
     return copy

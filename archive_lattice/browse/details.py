@@ -10,7 +10,7 @@ from archive_lattice.curation.answers import VECTOR_COLUMNS
 _MODEL_COLUMNS = ("kind", *VECTOR_COLUMNS)
 DETAIL_COLUMNS = [
     "bic_ratio",
-    *("width", "height", "scale_ppi", "t1_x", "t1_y", "t2_x", "t2_y", "runner_up"),
+    *("width", "height", "scale_ppi", "scale_source", "t1_x", "t1_y", "t2_x", "t2_y", "runner_up"),
     *("crop_x", "crop_y", "crop_width", "crop_height", "iiif_region", "mesh_coverage"),
     *("repeat_drop", "lattice_class", "skew_degrees", "repeats_across", "repeats_down"),
     *("wallpaper_group", "is_mirror_repeat", "colours"),

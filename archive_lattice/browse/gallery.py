@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from archive_lattice.archive.location import Archive
 from archive_lattice.browse.facets import TALLIED_COLUMNS, Facet, facets_of, histogram_edges
+from archive_lattice.browse.relatives import KINSHIP, relatives_of
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
@@ -39,7 +40,9 @@ SORTS = {
     "-repeat_width_px": "Widest repeat",
     "confidence": "Least confident",
 }
-TITLE_COLUMNS = "title", "object_title", "object_name", "name"
+
+OBJECT = "coalesce(object, path)"
+"""The SQL for an image's object, even before a run has grouped it."""
 
 # This changes whenever a row's pictures do, so the browser may keep them for good.
 _VERSION = "hash(image_hash, fingerprint, kind, t1_x, t1_y, t2_x, t2_y)::VARCHAR"
@@ -90,8 +93,8 @@ class Gallery:
         """What the page needs to lay itself out: most of `About` in page/types.js."""
         config = self.out_folder.recall()
         (counts,) = self.rows(
-            "SELECT count(scale_ppi) > 0 AS hasScale, count(*) FILTER (status = 'missing') AS missing "
-            "FROM gallery"
+            "SELECT count(scale_ppi) > 0 AS hasScale, coalesce(max(view_order), 1) > 1 AS hasViews, "
+            "count(*) FILTER (status = 'missing') AS missing FROM gallery"
         )
         return {
             "title": PurePosixPath(Archive(config.archive).location).name
@@ -109,14 +112,20 @@ class Gallery:
             **counts,
         }
 
-    def search(self, choices: Choices, sort: str, after: str = "") -> dict[str, Any]:
+    def search(
+        self, choices: Choices, sort: str, after: str = "", *, by_object: bool = False
+    ) -> dict[str, Any]:
         """How many images pass the filters, and a page of their cards.
 
         `sort` names columns, with commas between them. The page begins after the image at the path `after`,
-        which need not pass the filters, so decisions made meanwhile do not shift it.
+        which need not pass the filters, so decisions made meanwhile do not shift it. With `by_object`, an
+        object has one card: that of its best view among those that pass.
         """
-        where, order = self._shown(choices), self.ordering(sort)
-        (count,) = self.rows(f"SELECT count(*) AS total FROM gallery WHERE {where}")
+        where, order = self._carded(choices, by_object), self.ordering(sort)
+        cards_counted = f"count(DISTINCT {OBJECT})" if by_object else "count(*)"
+        (count,) = self.rows(
+            f"SELECT {cards_counted} AS total, count(*) AS images FROM gallery WHERE {self._shown(choices)}"
+        )
         if after:
             following = (
                 f"SELECT path FROM ranked WHERE passes AND place > here ORDER BY place LIMIT {PAGE_ROWS + 1}"
@@ -127,10 +136,10 @@ class Gallery:
         cards = self.rows(f"SELECT {self.card} FROM ({page}) ORDER BY {order}")
         return {**count, "cards": cards[:PAGE_ROWS], "hasMore": len(cards) > PAGE_ROWS}
 
-    def place(self, choices: Choices, sort: str, path: str) -> Row:
+    def place(self, choices: Choices, sort: str, path: str, *, by_object: bool = False) -> Row:
         """Where an image stands among the results, or would stand: the `Place` of page/types.js."""
         (place,) = self.rows(
-            f"""{self._ranked(self._shown(choices), self.ordering(sort), path)}
+            f"""{self._ranked(self._carded(choices, by_object), self.ordering(sort), path)}
             SELECT count(*) AS total, arg_min(path, place) AS first,
                 if(bool_or(place = here), count(*) FILTER (place <= here), NULL) AS position,
                 arg_max(path, place) FILTER (place < here) AS previous,
@@ -163,6 +172,15 @@ class Gallery:
             raise LookupError(f"{path} is not among the catalogue's images.")
         return rows[0]
 
+    def relatives(self, path: str) -> list[Row]:
+        """The cards of an image's copies, other views and colourways, each with what it `shares`."""
+        image = self.find(path, f"path, {KINSHIP}")
+        groups = " OR ".join(is_among(name, filter(None, [image[name]])) for name in ("object", "family"))
+        others = self.rows(
+            f"SELECT {self.card}, {KINSHIP} FROM gallery WHERE ({groups}) AND status <> 'missing'"
+        )
+        return [card | {"shares": kind} for kind, card in relatives_of(image, others)]
+
     def rows(self, sql: str) -> list[Row]:
         with self.connection.cursor() as cursor:
             names = [column[0] for column in cursor.execute(sql).description]
@@ -179,7 +197,7 @@ class Gallery:
     @property
     def card(self) -> str:
         """The SQL for what the grid shows of an image."""
-        title = next((identifier(name) for name in TITLE_COLUMNS if name in self.columns.metadata), "NULL")
+        title = identifier(self.columns.title) if self.columns.title else "NULL"
         return f"{listed(CARD_COLUMNS)}, {title} AS title, {_VERSION} AS version"
 
     @property
@@ -200,6 +218,12 @@ class Gallery:
         derived = ", ".join([*fields, f"{CELLS_OF_ROW} AS _cells"])
         rows = f"SELECT {listed(self.columns.types)}, _part, {derived} FROM {source} WHERE {condition}"
         return f"SELECT *, {TALLIED_COLUMNS} FROM ({rows})"
+
+    def _carded(self, choices: Choices, by_object: bool) -> str:
+        """The SQL condition for an image that has a card."""
+        where = self._shown(choices)
+        best = f"SELECT arg_min(rowid, coalesce(view_order, 1)) FROM gallery WHERE {where} GROUP BY {OBJECT}"
+        return f"rowid IN ({best})" if by_object else where
 
     def _shown(self, choices: Choices) -> str:
         stored = self.stored | {"colour_cells": "_cells"}

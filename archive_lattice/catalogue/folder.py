@@ -51,6 +51,12 @@ class OutFolder:
         self.unjoined = self.root / "unjoined.parquet"
         """Every image and record that the last run did not join, with the reason."""
         self.corrections = self.root / "corrections"
+        self.relations = self.root / "relations"
+        """The index of features, and what the runs have learnt about which images belong together."""
+        self.groups = self.relations / "groups.parquet"
+        """Each image's duplicates, object and family."""
+        self.facts = self.relations / "facts.parquet"
+        """What the records say of each image's object and scale."""
         self.config_file = self.root / "source.json"
         self.inventory = self.root / "parts.txt"
         """The names of the parts, by which one that has been deleted is noticed."""
@@ -72,7 +78,8 @@ class OutFolder:
     @property
     def managed_folders(self) -> tuple[Path, ...]:
         """The folders whose contents we rewrite, and where nothing of the user's may therefore lie."""
-        return self.catalogue, self.migrated, self.pixels, self.corrections, self.staging, self.runs
+        stored = self.catalogue, self.migrated, self.pixels, self.corrections, self.relations
+        return *stored, self.staging, self.runs
 
     def parts(self) -> list[Path]:
         """The catalogue's Parquet files, in order, even half-way through the swap that ends a migration."""

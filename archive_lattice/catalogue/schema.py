@@ -1,7 +1,7 @@
 """The catalogue's columns. Lengths are pixels of the upright original, x right, y down; times are UTC."""
 
 import json
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
@@ -48,6 +48,7 @@ IMAGE_COLUMNS = (
     Column("height", WHOLE, "Height of the upright image"),
     Column("dpi", REAL, "Resolution as the file records it, if it does"),
     Column("mean_rgb", pa.list_(REAL), "Mean sRGB colour, 0 to 255, of the whole image on white"),
+    Column("features", pa.binary(), "Corners of the design, by which `similar` recognises a part of it"),
 )
 
 LATTICE_COLUMNS = (
@@ -91,7 +92,8 @@ DESIGN_COLUMNS = (
     Column("repeat_drop", REAL, "The share of a repeat by which each column or row is shifted"),
     Column("repeat_width_px", REAL, "Width of the repeat as a maker would quote it"),
     Column("repeat_height_px", REAL, "Height of the repeat as a maker would quote it"),
-    Column("scale_ppi", REAL, "Pixels per inch of cloth, where the scale settings give it"),
+    Column("scale_ppi", REAL, "Pixels per inch of cloth, where that is known"),
+    Column("scale_source", TEXT, "`ruler`, `record`, `folder`, `dpi`, `duplicate`, `view` or `dimensions`"),
     Column("repeat_width_cm", REAL, "Width of the repeat in centimetres, where the scale is known"),
     Column("repeat_height_cm", REAL, "Height of the repeat in centimetres, where the scale is known"),
     Column("lattice_class", TEXT, "`oblique`, `rectangular`, `centred`, `square` or `hexagonal`"),
@@ -124,6 +126,18 @@ COLUMNS = (
     *DESIGN_COLUMNS,
     *CORRECTION_COLUMNS,
 )
+
+GroupKind = Literal["duplicate", "object", "family"]
+"""The kinds of group."""
+GROUP_COLUMNS = (
+    Column("duplicate_of", TEXT, "The `path` of the best copy of the same picture; null for that copy"),
+    Column("object", TEXT, "The same for all views of one object: its number, or else a path"),
+    Column("view_order", WHOLE, "From 1, for the image that best stands for its object, such as the front"),
+    Column("family", TEXT, "The same for all colourways and objects of one design"),
+)
+"""These depend on other rows, so they are kept beside the parts, and join into the table `images`."""
+SHARED_COLUMNS = ("colours", "ground_colour")
+"""In that table, a lesser copy has these of the best copy, in which the motifs are best resolved."""
 
 _IMAGE_FEATURES = {column.name: {"_type": "Image"} for column in COLUMNS if column.type == JPEG}
 

@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from archive_lattice.cli import browse, demo, index, inspect, prune, query, similar, status, thumbnails, tile
+from archive_lattice.cli import (
+    browse,
+    demo,
+    groups,
+    index,
+    inspect,
+    prune,
+    query,
+    similar,
+    status,
+    thumbnails,
+    tile,
+)
 from archive_lattice.errors import ArchiveLatticeError
 
 app = typer.Typer(
@@ -20,6 +32,7 @@ app.command()(query.query)
 app.command()(thumbnails.thumbnails)
 app.command()(browse.browse)
 app.command()(similar.similar)
+app.command()(groups.groups)
 app.command()(inspect.inspect)
 app.command()(demo.demo)
 app.command()(tile.tile)

@@ -4,12 +4,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows
+from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows, with_filters
+from archive_lattice.query.filters import Choices
 
 
+@with_filters
 def similar(
     out: Out,
     path: Annotated[str, typer.Argument(metavar="PATH", help="A path in the catalogue, or any image file.")],
+    *,
     by: Annotated[
         Literal["design", "geometry"],
         typer.Option(
@@ -18,8 +21,14 @@ def similar(
     ] = "design",
     limit: Annotated[int, typer.Option(min=0, metavar="N", help="How many to list.")] = 10,
     format: FormatOption = Format.table,
+    choices: Choices,
 ) -> None:
-    """List the images most like one, nearest first."""
+    """Say whether the archive holds an image's design, and list the images most like it."""
     from archive_lattice.query.reader import Catalogue
 
-    print_rows(Catalogue(out).similar(path, limit, by=by), format)
+    found = Catalogue(out).similar(path, limit, by=by, **choices)
+    print_rows(found, format)
+    if by == "design" and limit and set(found["match"].to_pylist()) <= {"alike"}:
+        among = "that passes the filters" if choices else "in the catalogue"
+        verdict = f"No other image {among} was recognised as this design."
+        typer.echo(f"{verdict} Those listed are only alike." if len(found) else verdict, err=True)

@@ -44,7 +44,8 @@ def tile(
         picture, lattice=found.lattice, period=found.period, mesh=found.mesh, cloth=found.cloth
     )
 
-    ppi = ppi or Scales(settings.scale, {}).of(image.as_posix(), picture.dpi)
+    if not ppi and (stated := Scales(settings.scale, {}).of(image.as_posix(), picture.dpi)):
+        ppi = stated.ppi
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_bytes(made.png(ppi))
     preview.write_bytes(made.preview_png())

@@ -15,7 +15,7 @@ from archive_lattice.lattice.geometry import Lattice
 
 VECTOR_COLUMNS = ("t1_x", "t1_y", "t2_x", "t2_y")
 VERDICT_COLUMNS = ("kind", "is_regular", *VECTOR_COLUMNS)
-_NOT_THE_CURATORS = ("preview", "scale_ppi", "repeat_width_cm", "repeat_height_cm")
+_NOT_THE_CURATORS = ("preview", "scale_ppi", "scale_source", "repeat_width_cm", "repeat_height_cm")
 ANSWER_COLUMNS = (
     *VERDICT_COLUMNS,
     *("mesh", "mesh_coverage", "mesh_distortion"),

@@ -127,6 +127,10 @@ class Corrections:
         """The number of the latest decision about any image, or 0."""
         return self._select("SELECT coalesce(max(number), 0) FROM decisions")[0][0]
 
+    def latest_numbers(self) -> dict[str, int]:
+        """By `image_hash`, the number of the latest decision about each image that has any."""
+        return dict(self._select("SELECT image_hash, max(number) FROM decisions GROUP BY image_hash"))
+
     def decided_since(self, number: int) -> list[str]:
         """The `image_hash` of each image that has a decision with a higher number."""
         records = self._select("SELECT DISTINCT image_hash FROM decisions WHERE number > ?", (number,))

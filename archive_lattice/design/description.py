@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from archive_lattice.design.blemishes import find_blemishes
-from archive_lattice.design.colours import Colour, palette_of
+from archive_lattice.design.colours import Colour, palette_of, sample_inks
 from archive_lattice.design.crop import crop_centre, crop_size
 from archive_lattice.design.layout import Layout, layout_of, square_on, stripe_layout
 from archive_lattice.design.signature import picture_signature, repeat_signature, stripe_signature
@@ -17,9 +17,7 @@ from archive_lattice.lattice.geometry import Box, Lattice, Vector
 # With this many samples along each side, a colour's share comes out within about 2 percentage points.
 COLOUR_SAMPLES = 31
 # Lines finer than one part in this many are threads, and are blended as the eye blends them.
-COLOUR_DETAIL = 400
-# In a region of more pixels across than this, averaging four of them removes more noise than design.
-ROOM_TO_DENOISE = 160
+COLOUR_DETAIL = 600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +144,5 @@ def _colour_samples(swatch: Swatch, centre: np.ndarray, sides: np.ndarray) -> tu
     points = grid_of(
         centre - (COLOUR_SAMPLES - 1) / 2 * steps.sum(axis=0), steps, COLOUR_SAMPLES, COLOUR_SAMPLES
     )
-    side = np.hypot(*sides.T).min()
-    spacing = max(side / COLOUR_DETAIL, 2 if side > ROOM_TO_DENOISE else 1)
-    samples, on_cloth = swatch.sample(points, spacing)
+    samples, on_cloth = sample_inks(swatch, points, max(1, np.hypot(*sides.T).min() / COLOUR_DETAIL))
     return samples, on_cloth if on_cloth.any() else ~on_cloth

@@ -72,6 +72,50 @@ def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
     return np.where(rows["version"] == wanted["version"], distances, 1)
 
 
+def palette_distance(first: bytes, second: bytes) -> float:
+    """Measure how unlike the colours of two signatures are, from 0 to 1."""
+    one, other = (np.frombuffer(signature, SIGNATURE)["colours"] for signature in (first, second))
+    return float(np.sqrt(_unlikeness(one, other)[0]))
+
+
+def signatures_in(stored: list[bytes | None]) -> tuple[np.ndarray, np.ndarray]:
+    """Stored signatures as uint8 (n, SIGNATURE_BYTES), and a mask of those that are real and not filler."""
+    is_signed = [signature is not None and len(signature) == SIGNATURE_BYTES for signature in stored]
+    filler = bytes(SIGNATURE_BYTES)
+    joined = b"".join(
+        each if each and is_real else filler for each, is_real in zip(stored, is_signed, strict=True)
+    )
+    return np.frombuffer(joined, np.uint8).reshape(-1, SIGNATURE_BYTES), np.array(is_signed, bool)
+
+
+def search_vectors(signatures: np.ndarray, *, in_every_basis: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Turn signatures into vectors that are near each other when `signature_distances` is small.
+
+    Parameters
+    ----------
+    signatures
+        uint8 (n, SIGNATURE_BYTES), at least one, all of images that repeat in the same number of ways.
+    in_every_basis
+        Whether a two-way repeat gives a vector for each way in which another scan may show its cell.
+
+    Returns
+    -------
+    vectors : numpy.ndarray
+        float32 (m, length).
+    owners : numpy.ndarray
+        The row of `signatures` that each came from, in rising order.
+    """
+    rows = np.ascontiguousarray(signatures).view(SIGNATURE).ravel()
+    drawings, owners = rows["drawing"], np.arange(len(rows))
+    if not rows["ways"][0]:
+        textures = drawings[:, :TEXTURE_VALUES] / np.float32(UNRELATED_TEXTURES * np.sqrt(TEXTURE_VALUES))
+        return np.hstack([textures, _units(rows["colours"])], dtype=np.float32), owners
+    if in_every_basis and rows["ways"][0] == 2:
+        variants = [_in_every_basis(row) for row in rows]
+        drawings, owners = np.vstack(variants), np.repeat(owners, [len(each) for each in variants])
+    return _units(drawings), owners
+
+
 def geometry_distances(cell: Lattice, cells: np.ndarray) -> np.ndarray:
     """Measure how unlike one cell is to each of many, in shape and size, however they are turned.
 
@@ -93,13 +137,18 @@ def geometry_distances(cell: Lattice, cells: np.ndarray) -> np.ndarray:
 
 def _unlikeness(variants: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For each row, 1 - the cosine of its angle to the nearest of `variants`."""
-    units = variants / np.linalg.norm(variants.astype(np.float32), axis=1, keepdims=True).clip(1)
+    units = _units(variants)
     cosines = np.empty(len(rows), np.float32)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE].astype(np.float32)
         lengths = np.sqrt(np.einsum("ij,ij->i", some, some)).clip(1)
         cosines[start : start + _ROWS_AT_ONCE] = (units @ some.T).max(axis=0) / lengths
     return np.clip(1 - cosines, 0, 1)
+
+
+def _units(rows: np.ndarray) -> np.ndarray:
+    rows = rows.astype(np.float32)
+    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1)[:, None]
 
 
 def _in_every_basis(signature: np.void) -> np.ndarray:

@@ -28,10 +28,16 @@ FAINTEST_INK = 0.03
 COVERAGE_WEIGHT = 1.5
 # One period of a stripe is read at this many samples, and described by this many harmonics.
 STRIPE_SAMPLES, STRIPE_HARMONICS = 128, 24
+# This many lines across a stripe are averaged. Over more, a slack stripe would blur.
+LINES_AVERAGED = 8
+# An edge of this many times the mean strength counts half as much as the boldest could.
+BOLD_EDGE = 0.5
 # The image is resized to about this many pixels a side, and its texture measured at a half and a quarter of
 # that.
 TEXTURE_SIDE = 192
 
+# These are a border's cycles along its period, and across it.
+_BORDER_HARMONICS = np.mgrid[1:11, 1:11].reshape(2, -1)
 # These are the centres of the colour histogram's bins in L/2, a and b. Like dyes, they crowd round grey.
 _COLOUR_KNOTS = ((6, 20, 34, 46), (-35, -12, 0, 12, 40), (-35, -10, 3, 18, 50))
 
@@ -48,7 +54,29 @@ def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
 
 
 def stripe_signature(swatch: Swatch, texel: Texel, samples: np.ndarray) -> bytes:
-    """The signature of a one-way repeat, whose period is the texel's t1: the harmonics of its edges.
+    """The signature of a one-way repeat, whose period is the texel's t1.
+
+    It has two parts. Plain stripes fill the first, with the harmonics of where their edges lie. The motifs
+    of a border fill the second, with the texel's harmonics. So a stripe is never near a border.
+    """
+    changing_across = np.sum(np.abs(texel.spectrum[:, 1:, 1:]) ** 2)
+    figured = changing_across / (np.sum(np.abs(texel.spectrum[:, :, 1:]) ** 2) + 1e-6)
+    along, across = _BORDER_HARMONICS
+    amplitudes = _amplitudes(texel)
+    # A border that is turned half round or flipped has the same sum.
+    motifs = _beyond_trend(amplitudes[across, along] + amplitudes[-across, along], np.hypot(along, across))
+    parts = zip((_edge_harmonics(swatch, texel), motifs), (1 - figured, figured), strict=True)
+    drawing = np.concatenate([share * part / (np.linalg.norm(part) + 1e-6) for part, share in parts])
+    return _packed(1, _quantised(drawing), samples)
+
+
+def picture_signature(swatch: Swatch, samples: np.ndarray) -> bytes:
+    """The signature of an image with no repeat. `samples` (n, 3) are single pixels from all over it."""
+    return _packed(0, _texture(swatch), samples)
+
+
+def _edge_harmonics(swatch: Swatch, texel: Texel) -> np.ndarray:
+    """The strengths of the harmonics of where the edges lie in one period, however bold each edge is.
 
     Pinstripes are too fine for the texel, so the cloth is read again along lines one period long.
     """
@@ -56,15 +84,12 @@ def stripe_signature(swatch: Swatch, texel: Texel, samples: np.ndarray) -> bytes
     steps = np.array([along / STRIPE_SAMPLES, across / SIDE])
     points = grid_of(texel.origin + np.outer(range(REPEATS), along), steps, STRIPE_SAMPLES + 1, SIDE)
     lines, on_cloth = swatch.sample(points, np.hypot(*steps[0]))
-    edges = np.linalg.norm(np.diff(lines.astype(np.float32), axis=-2), axis=-1) * on_cloth[..., 1:]
+    changes = np.diff(lines.astype(np.float32), axis=-2) * on_cloth[..., 1:, None]
+    # Averaging neighbouring lines removes the weave, which would otherwise count as edges.
+    edges = np.linalg.norm(changes.reshape(-1, LINES_AVERAGED, STRIPE_SAMPLES, 3).mean(axis=1), axis=-1)
+    edges /= edges + BOLD_EDGE * edges.mean() + 1e-6
     cycles = np.arange(1, STRIPE_HARMONICS + 1)
-    amplitudes = np.abs(fft.rfft(np.sqrt(edges))[..., cycles]).mean(axis=(0, 1))
-    return _packed(1, _quantised(_beyond_trend(amplitudes, cycles)), samples)
-
-
-def picture_signature(swatch: Swatch, samples: np.ndarray) -> bytes:
-    """The signature of an image with no repeat. `samples` (n, 3) are single pixels from all over it."""
-    return _packed(0, _texture(swatch), samples)
+    return _beyond_trend(np.abs(fft.rfft(edges)[:, cycles]).mean(axis=0), cycles)
 
 
 def _packed(ways: int, drawing: np.ndarray, samples: np.ndarray, cell: Vector = (0, 0)) -> bytes:

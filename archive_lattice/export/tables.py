@@ -19,6 +19,7 @@ BATCH_ROWS = 2000
 # A table for the terminal cuts a cell at this many characters, unless it is a path.
 WIDEST_CELL = 60
 
+_PATHS = ("path", "duplicate_of", "best_copy", "object")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _JSON = msgspec.json.Encoder(decimal_format="number")
@@ -87,7 +88,7 @@ def _table_cell(value: Any, column: str) -> str:
             f"{value:.1f}" if abs(value) >= 20 else f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.2g}"
         )
     text = printable(_text(value))
-    return text if column == "path" or len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"
+    return text if column in _PATHS or len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"
 
 
 def _text(value: Any) -> str:

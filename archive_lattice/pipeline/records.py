@@ -1,10 +1,9 @@
-"""The archive's own records in a run: joining them, keeping the result, and noting a change of scale."""
+"""The archive's own records in a run: joining them, reporting on that, and keeping the result."""
 
 import io
 import logging
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -56,9 +55,11 @@ def store_join(out_folder: OutFolder, config: SavedConfig, given: pa.Table | Non
     if join is None:
         out_folder.metadata.unlink(missing_ok=True)
         out_folder.unjoined.unlink(missing_ok=True)
+        out_folder.facts.unlink(missing_ok=True)
     else:
         _store(out_folder, out_folder.metadata, join.table)
         _store(out_folder, out_folder.unjoined, join.unjoined.as_table())
+        _store(out_folder, out_folder.facts, join.facts)
 
 
 def _remembered_file(out_folder: OutFolder, config: SavedConfig) -> Path:
@@ -101,15 +102,3 @@ def warn_of_unused_folders(scales: Scales, paths: pa.ChunkedArray, report: RunRe
     for prefix in scales.folders:
         if prefix and not any(folder.startswith(prefix) for folder in folders):
             report.add_warning(f"The scale settings name the folder {prefix}, which holds no image")
-
-
-def wrongly_scaled(scales: Scales, rows: pa.Table) -> np.ndarray:
-    """Return a mask of the ledger's rows that do not have the scale that they would be given today."""
-    if not scales:
-        return pc.is_valid(rows["scale_ppi"]).to_numpy()
-    differs = (
-        scales.of(path, dpi) != stored
-        for batch in rows.select(["path", "dpi", "scale_ppi"]).to_batches(ROWS_AT_ONCE)
-        for path, dpi, stored in zip(*batch.to_pydict().values(), strict=True)
-    )
-    return np.fromiter(differs, bool, len(rows))

@@ -29,6 +29,7 @@ from archive_lattice.pipeline.plan.changes import LEDGER_COLUMNS, Plan, make_pla
 from archive_lattice.pipeline.plan.scan import Scan, scan
 from archive_lattice.pipeline.processing import process
 from archive_lattice.pipeline.recorder import Recorder
+from archive_lattice.pipeline.relating import relate
 from archive_lattice.pipeline.report import MOST_LISTED, RunReport, seconds_since
 from archive_lattice.pipeline.request import (
     Options,
@@ -38,6 +39,7 @@ from archive_lattice.pipeline.request import (
     completed,
     refuse_overlap,
 )
+from archive_lattice.records.facts import unshared_scales
 from archive_lattice.records.frames import DataFrame, as_table
 from archive_lattice.records.scale import Scales
 from archive_lattice.settings import Settings
@@ -255,11 +257,12 @@ class _Run:
         with timed("write", report.cpu_seconds):
             out_folder.journal.unlink(missing_ok=True)
             plan.store_changed_stamps(out_folder, unread)
-            is_gone = self._missing(plan).record(has_moved, writer)
-            is_rescaled = records.wrongly_scaled(scales, plan.ledger.rows) & ~has_moved & ~is_gone
-            writer.amend(plan.ledger.slots(np.flatnonzero(is_rescaled)), {})
+            self._missing(plan).record(has_moved, writer)
             if corrections:
                 Folding(corrections, out_folder, writer, report).run(self._redraw)
+        with timed("relate", report.cpu_seconds):
+            for warning in relate(out_folder, self.settings, verify=self.options.verify):
+                report.add_warning(warning)
 
     def _prepare(self, plan: Plan) -> Scales:
         """Bring all of OUT but its rows up to date. A bad metadata file stops the run before any change."""
@@ -270,7 +273,7 @@ class _Run:
         keep_reserve(self.out_folder)
         plan.store_new_stamps(self.out_folder)
         records.store_join(self.out_folder, self.config, self.options.records, join)
-        scales = Scales(self.settings.scale, join.scales if join else {})
+        scales = Scales(self.settings.scale, unshared_scales(join.facts) if join else {})
         records.warn_of_unused_folders(scales, plan.files["path"], self.report)
         return scales
 

@@ -1,4 +1,4 @@
-"""The table `images` in DuckDB: the Parquet parts, the archive's records and any pending corrections."""
+"""The table `images` in DuckDB: the parts, their groups, the records and any pending corrections."""
 
 import glob
 import re
@@ -14,7 +14,7 @@ import msgspec
 
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.schema import SCHEMA
+from archive_lattice.catalogue.schema import GROUP_COLUMNS, SCHEMA, SHARED_COLUMNS
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.overlay import OVERLAY_NEEDS, overlaid
 from archive_lattice.query.filters import FILTERS, Columns, OneOf
@@ -38,7 +38,7 @@ class Database:
     """One connection, to the files as they stood when it was made.
 
     The view `located` is `images` with one more column, `_part`: the file that holds the row. The view
-    `corrected` is `located` without the archive's records.
+    `keyed` has `_picture` too: the row's key in the index of features.
     """
 
     def __init__(self, out_folder: OutFolder, parts: list[Path] | None = None) -> None:
@@ -57,7 +57,9 @@ class Database:
         if out_folder.metadata.exists():
             self.connection.execute(f"CREATE VIEW records AS FROM {_read([out_folder.metadata])}")
             records, metadata = "LEFT JOIN records USING (path)", self.connection.table("records").columns[1:]
-        self.connection.execute(f"CREATE VIEW located AS FROM corrected {records}")
+        self._create_grouped(out_folder)
+        self.connection.execute(f"CREATE VIEW keyed AS FROM grouped {records}")
+        self.connection.execute("CREATE VIEW located AS SELECT * EXCLUDE (_picture) FROM keyed")
         self.connection.execute("CREATE VIEW images AS SELECT * EXCLUDE (_part) FROM located")
         self.columns = Columns(self._types("images"), metadata)
 
@@ -90,6 +92,20 @@ class Database:
             f"CREATE VIEW corrected AS SELECT stored.* REPLACE ({replaced}) "
             f"FROM stored LEFT JOIN overlay USING ({listed(_OVERLAY_KEY)})"
         )
+
+    def _create_grouped(self, out_folder: OutFolder) -> None:
+        """The view of the corrected rows with their groups, which are null until a run has found them."""
+        if out_folder.groups.exists():
+            names = listed(column.name for column in GROUP_COLUMNS)
+            colours = ", ".join(f"coalesce(groups.{name}, own.{name}) AS {name}" for name in SHARED_COLUMNS)
+            rows = (
+                f"SELECT own.* REPLACE ({colours}), {names}, picture AS _picture FROM corrected AS own "
+                f"LEFT JOIN {_read([out_folder.groups])} AS groups USING (path, image_hash)"
+            )
+        else:
+            nulls = ", ".join(f"NULL::{column.type} AS {column.name}" for column in GROUP_COLUMNS)
+            rows = f"SELECT *, {nulls}, NULL::BIGINT AS _picture FROM corrected"
+        self.connection.execute(f"CREATE VIEW grouped AS {rows}")
 
     def _stored_rows(self, image_hashes: Collection[str]) -> list[Row]:
         """What `overlaid` needs of the rows of these images."""
@@ -135,9 +151,9 @@ def consult(
 
 
 def state_of(out_folder: OutFolder) -> State:
-    """A value that changes whenever the parts or the records do."""
+    """A value that changes whenever the parts, the records or the groups do."""
     state = []
-    for file in [*out_folder.parts(), out_folder.metadata]:
+    for file in [*out_folder.parts(), out_folder.metadata, out_folder.groups]:
         try:
             status = file.stat()
         except FileNotFoundError:
@@ -150,7 +166,7 @@ def explained(error: Exception, columns: Columns | None) -> Exception:
     """DuckDB's error as a short message."""
     message = re.sub(r"^[\w ]+ Error: ", "", str(error)).strip()
     cause = message.partition("\n")[0]
-    if re.search(r"part-\d+\.parquet|metadata\.parquet", cause):
+    if re.search(r"part-\d+\.parquet|(metadata|groups)\.parquet", cause):
         return CatalogueError(f"{cause.rstrip('.')}. If that file is damaged, `index --verify` rebuilds it.")
     if columns is None or not isinstance(error, _MISTAKES):
         return CatalogueError(f"The query failed: {cause}")

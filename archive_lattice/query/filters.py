@@ -10,22 +10,20 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from archive_lattice.query.colour_names import COLOURS, SHADES
 from archive_lattice.query.sql import QueryError, identifier, joined, literal, unknown
 from archive_lattice.records.headings import column_name
+from archive_lattice.records.units import CENTIMETRES_IN
 
 Choices = Mapping[str, Sequence[str]]
 """The values given for each filter, by its name."""
 
-CENTIMETRES_IN = {"cm": 1.0, "mm": 0.1, "m": 100.0, "in": 2.54, "inch": 2.54, "inches": 2.54, '"': 2.54}
-COLOURS = (
-    *("red", "pink", "orange", "yellow", "green", "blue"),
-    *("purple", "brown", "cream", "white", "grey", "black"),
-)
 WALLPAPER_GROUPS = (
     *("p1", "p2", "pm", "pg", "cm", "pmm", "pmg", "pgg", "cmm"),
     *("p4", "p4m", "p4g", "p3", "p3m1", "p31m", "p6", "p6m"),
 )
-_SYNONYMS = {"true": "yes", "false": "no", "gray": "grey", "centered": "centred"}
+TITLE_COLUMNS = "title", "object_title", "object_name", "name"
+_SYNONYMS = {"true": "yes", "false": "no", "gray": "grey", "ocher": "ochre", "centered": "centred"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,11 @@ class Columns:
             if spelling in self.types:
                 return spelling
         raise unknown("column", name, self.types)
+
+    @property
+    def title(self) -> str | None:
+        """The column of the records that holds titles, if there is one."""
+        return next((name for name in TITLE_COLUMNS if name in self.metadata), None)
 
 
 @dataclass(frozen=True)
@@ -239,7 +242,12 @@ FILTERS = (
     ),
     OneOf("wallpaper_group", "The symmetry of the design.", "wallpaper_group", WALLPAPER_GROUPS),
     OneOf("mirror", "Whether it is a mirror repeat.", _yes_or_no("is_mirror_repeat"), ("yes", "no")),
-    Colours("colour", "A main colour, by name or as #rrggbb. Given several, a cloth needs all.", "", COLOURS),
+    Colours(
+        "colour",
+        "A main colour, by name or as #rrggbb. Given several, a cloth needs all.",
+        "",
+        (*COLOURS, *SHADES),
+    ),
     Size("min_repeat", "Least size of the repeat's longer side: 300px, 20cm or 8in."),
     Size("max_repeat", "Greatest size of the repeat's longer side."),
     Size("min_repeat_width", "Least width of the repeat.", sides=("width",)),

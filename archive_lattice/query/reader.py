@@ -18,14 +18,18 @@ from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.overlay import overlaid
 from archive_lattice.query.database import Database, consult, listed
 from archive_lattice.query.filters import choices_of, ordering, passing
-from archive_lattice.query.similar import By, Neighbours
+from archive_lattice.query.groups import GroupKind, list_groups
+from archive_lattice.query.similar import Neighbours
+from archive_lattice.query.specimens import By, analysed
 from archive_lattice.query.sql import QueryError, literal
 from archive_lattice.settings import Settings
 
 if TYPE_CHECKING:
     import dask.array
 
-BULKY_COLUMNS = ("thumbnail", "preview", "signature", "mesh")
+    from archive_lattice.analysis import Image
+
+BULKY_COLUMNS = ("thumbnail", "preview", "signature", "features", "mesh")
 
 
 class _MovedOutFolder(OutFolder):
@@ -112,7 +116,7 @@ class Catalogue:
         Parameters
         ----------
         columns
-            The columns to return. By default, all but the pictures, the signature and the mesh.
+            The columns to return. By default, all but the pictures, the signature, the features and the mesh.
         sort
             Columns to order by, each with a minus sign for descending order. Ties are ordered by path.
         limit
@@ -141,25 +145,59 @@ class Catalogue:
 
         return consult(self.out_folder, run)
 
-    def similar(self, path: str | os.PathLike[str], limit: int = 10, *, by: By = "design") -> pa.Table:
-        """Find the images most like one.
+    def similar(self, path: "Image", limit: int = 10, *, by: By = "design", **filters: object) -> pa.Table:
+        """Find the images most like one, and say which of them show the same design.
 
         Parameters
         ----------
         path
-            A path in the catalogue or, failing that, any image file.
+            A path in the catalogue or, failing that, any image file; or an array of pixels, as for `analyse`.
         limit
             The most rows to return.
         by
-            "design" ignores colourway, scale and rotation. "geometry" compares the cell's shape and size.
+            "design" ignores colourway, scale, turn and crop. "geometry" compares the cell's shape and size.
+        **filters
+            As for `find`. Only images that pass them are returned.
 
         Returns
         -------
         pyarrow.Table
-            `path`, `distance` and the repeat's kind, layout and size, nearest first.
+            Nearest first: `path`, `distance`, `match`, any `title`, and the repeat's kind, layout and size.
+            `match` is "duplicate", "same_design" or "alike". If all are "alike", the design was not found.
         """
-        neighbours = Neighbours(self.out_folder)
-        return neighbours.nearest(neighbours.specimen(os.fspath(path), self.settings), by=by, limit=limit)
+        neighbours = Neighbours(self.out_folder, choices=choices_of(filters))
+        if isinstance(path, str | os.PathLike):
+            specimen = neighbours.specimen(os.fspath(path), self.settings)
+        else:
+            specimen = analysed("The array", path, self.settings)
+        return neighbours.nearest(specimen, by=by, limit=limit)
+
+    def groups(self, by: GroupKind = "family", **filters: object) -> pa.Table:
+        """List the groups that have more than one file, largest first.
+
+        Parameters
+        ----------
+        by
+            "duplicate" for the copies of one picture, "object" for the views of one object, or "family" for
+            the images of one design.
+        **filters
+            As for `find`. A group is listed, whole, if any of its images passes them.
+
+        Returns
+        -------
+        pyarrow.Table
+            A row for each file, the best of each group first: the group's name, its number of `files`, the
+            `path` and any `title`. Duplicates have `spare_bytes`: the file's size, or 0 for the best copy.
+        """
+        choices = choices_of(filters)
+        return consult(self.out_folder, lambda database: list_groups(database, by, choices))
+
+    def identity(self, path: str) -> Row:
+        """The `path`, `image_hash` and `sha256` of an image, by which curators' decisions are filed."""
+        row = self._row(path, ["path", "image_hash", "sha256", "error"])
+        if row["image_hash"] is None:
+            raise CatalogueError(f"{path} has no pixels: {row['error']}")
+        return row
 
     def pixels(self, path: str) -> "dask.array.Array":
         """Get an image's working copy, from the Zarr store if it is there, and otherwise from the master.
@@ -179,9 +217,7 @@ class Catalogue:
         from archive_lattice.catalogue.masters import open_picture
         from archive_lattice.images.store import CHUNK_SIDE, DamagedEntry, PixelStore
 
-        row = self._row(path, ["sha256", "image_hash", "error"])
-        if row["image_hash"] is None:
-            raise CatalogueError(f"{path} has no pixels: {row['error']}")
+        row = self.identity(path)
         try:
             if (stored := PixelStore(self.out_folder.pixels).array(row["sha256"])) is not None:
                 return stored

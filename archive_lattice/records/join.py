@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.ledger import release_memory
-from archive_lattice.catalogue.schema import SCHEMA
+from archive_lattice.catalogue.schema import GROUP_COLUMNS, SCHEMA
 from archive_lattice.records.archive_names import ArchiveNames
 from archive_lattice.records.choice import Choice, choose_key, heading_names_an_image
+from archive_lattice.records.facts import facts_of
 from archive_lattice.records.frames import read_parquet, sheet_of
 from archive_lattice.records.headings import OBJECT_NUMBER, column_name
 from archive_lattice.records.keys import Key
@@ -26,6 +27,8 @@ from archive_lattice.settings import MetadataSettings
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 UNREADABLE_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")
 
+_OUR_NAMES = {*SCHEMA.names, *(column.name for column in GROUP_COLUMNS), "distance"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Join:
@@ -35,8 +38,8 @@ class Join:
     """`path`, then the records' columns. No path is there twice."""
     key: str
     """Which column named the images, and how."""
-    scales: dict[str, float]
-    """Pixels per inch of cloth, by path."""
+    facts: pa.Table
+    """What the records say of each image's object and scale, as FACTS."""
     bad_scales: list[str]
     """The line and the fault of each cell that gave no scale."""
     unjoined: Unjoined
@@ -75,6 +78,7 @@ def join_to_images(
     key, is_joined = choice.key, choice.is_joined
     sheet, groups, names = key.sheet, key.groups, key.name_of[is_joined]
     description, unjoined = key.description, find_unjoined(choice, all_paths)
+    keys = key.names.take(names)
     # With a million records, there is room for the result only if what led to it is let go first.
     del choice, key
     columns = [all_paths if is_joined.all() else all_paths.filter(is_joined)]
@@ -87,7 +91,8 @@ def join_to_images(
     if scale_column is not None:
         cells = table.column(1 + _position_of(scale_column, sheet, "scale.column"))
         scales, bad_scales = _scales(table["path"], cells, sheet.lines.take(groups.first_rows[names]))
-    return Join(table=table, key=description, scales=scales, bad_scales=bad_scales, unjoined=unjoined)
+    facts = facts_of(table, groups.first_rows[names], keys, scales)
+    return Join(table=table, key=description, facts=facts, bad_scales=bad_scales, unjoined=unjoined)
 
 
 def _read(records: Path | pa.Table, settings: MetadataSettings) -> list[Sheet]:
@@ -176,7 +181,7 @@ def _column_names(headings: list[str]) -> list[str]:
     names: list[str] = []
     for number, heading in enumerate(headings, 1):
         name = column_name(heading) or f"column_{number}"
-        name = f"record_{name}" if name in SCHEMA.names or name == "distance" else name
+        name = f"record_{name}" if name in _OUR_NAMES else name
         while name in names:
             name = f"{name}_{number}"
         names.append(name)

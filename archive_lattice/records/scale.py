@@ -4,18 +4,28 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
+from typing import Literal, NamedTuple, get_args
 
 from archive_lattice.archive.paths import as_typed
 from archive_lattice.catalogue.parts import Row
+from archive_lattice.records.units import CM_PER_INCH
 from archive_lattice.settings import ScaleSettings
 
-CM_PER_INCH = 2.54
+Source = Literal["ruler", "record", "folder", "dpi", "duplicate", "view", "dimensions"]
+SOURCES: tuple[Source, ...] = get_args(Source)
+"""Where a scale may come from, the most trusted first."""
+
+
+class Scale(NamedTuple):
+    ppi: float
+    """Pixels of the original to an inch of cloth."""
+    source: Source
 
 
 class Scales:
-    """Each image's true scale, in pixels per inch of cloth.
+    """The scales that are stated for images, in pixels per inch of cloth.
 
-    It comes from the image's record, or else from the nearest listed folder, or else from the file's own DPI
+    One comes from the image's record, or else from the nearest listed folder, or else from the file's own DPI
     where the settings trust that.
 
     Parameters
@@ -23,7 +33,7 @@ class Scales:
     settings
         The scales of folders, and the folders whose DPI is trusted.
     recorded
-        The scales that the records give, by path.
+        By path, the scales in the records that describe only one file.
     """
 
     def __init__(self, settings: ScaleSettings, recorded: Mapping[str, float]) -> None:
@@ -41,19 +51,27 @@ class Scales:
         """Every folder that the settings name, as the start of a path."""
         return [prefix for prefix, _ in self._folders] + list(self._trusted)
 
-    def of(self, path: str, dpi: float | None) -> float | None:
+    def of(self, path: str, dpi: float | None) -> Scale | None:
         """Return the scale of the image at a path, whose file states this DPI, or None if it is unknown."""
         if path in self._recorded:
-            return self._recorded[path]
+            return Scale(self._recorded[path], "record")
         path = as_typed(path)
-        for prefix, scale in self._folders:
+        for prefix, ppi in self._folders:
             if path.startswith(prefix):
-                return scale
-        return dpi if dpi and path.startswith(self._trusted) else None
+                return Scale(ppi, "folder")
+        return Scale(dpi, "dpi") if dpi and path.startswith(self._trusted) else None
 
     def measure(self, row: Row) -> Row:
-        """Return the row with its scale, and with its repeat in centimetres."""
-        return with_centimetres(row | {"scale_ppi": self.of(row["path"], row["dpi"])})
+        """Return the row with its stated scale, unless it has one that depends on other rows."""
+        if row["scale_source"] in (None, "folder", "dpi"):
+            return with_scale(row, self.of(row["path"], row["dpi"]))
+        return with_centimetres(row)
+
+
+def with_scale(row: Row, scale: Scale | None) -> Row:
+    """Return the row with this scale, or with none."""
+    ppi, source = scale or (None, None)
+    return with_centimetres(row | {"scale_ppi": ppi, "scale_source": source})
 
 
 def with_centimetres(row: Row) -> Row:

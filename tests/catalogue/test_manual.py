@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from archive_lattice.catalogue.schema import COLUMNS
+from archive_lattice.catalogue.schema import COLUMNS, GROUP_COLUMNS
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -12,4 +12,4 @@ def test_every_column_is_listed_with_its_meaning():
     rows = re.findall(
         r"^\| `(\w+)` \| .+? \| (.+) \|$", (DOCS / "columns.md").read_text("utf-8"), re.MULTILINE
     )
-    assert rows == [(column.name, column.meaning) for column in COLUMNS]
+    assert rows == [(column.name, column.meaning) for column in COLUMNS + GROUP_COLUMNS]

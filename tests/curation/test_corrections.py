@@ -7,6 +7,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from archive_lattice.catalogue.folder import CatalogueError
+from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections
 from archive_lattice.errors import UsageError
 from archive_lattice.settings import ThumbnailSettings
@@ -16,9 +17,7 @@ DOUBLE = {"t1": (0, -70), "t2": (100, 0)}
 
 
 def catalogued(row):
-    return {
-        name: value for name, value in row.items() if name not in ("file", "title", "maker", "date", "donor")
-    }
+    return {name: row[name] for name in SCHEMA.names}
 
 
 def test_a_correction_shows_at_once_is_folded_by_the_next_run_and_can_be_undone(scratch):

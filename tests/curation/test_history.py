@@ -35,9 +35,11 @@ def test_undo_goes_back_one_step_of_ones_own_even_across_a_run(scratch):
     with pytest.raises(UsageError, match="Only Ben can undo"):
         corrections.undo(scratch.stored(ROSE), curator="Ada")
     corrections.undo(scratch.stored(ROSE), curator="Ben")
-    assert scratch.row(ROSE) == adas
+    # With no repeat, the image left its family. The next run brings it back.
+    apart = {"family": scratch.row(ROSE)["family"]}
+    assert scratch.row(ROSE) == adas | apart
     corrections.undo(scratch.stored(ROSE), curator="Ada")
-    assert scratch.row(ROSE) == model
+    assert scratch.row(ROSE) == model | apart
     with pytest.raises(UsageError, match="no decision to undo"):
         corrections.undo(scratch.stored(ROSE), curator="Ada")
     assert story(scratch, ROSE) == [

@@ -22,6 +22,14 @@ def test_inks_and_shares_are_recovered(describe):
     assert design.ground_colour == hexes[0]
 
 
+def test_fine_lines_keep_their_inks_and_make_no_blend(describe):
+    soft = cv2.GaussianBlur(bands((INDIGO, 6), (CREAM, 4), (INDIGO, 6), (MADDER, 4)), (0, 0), 0.7)
+    _, design = describe(np.tile(soft, (1, 2, 1)))
+    inks = rgb_of(colour.hex for colour in design.colours if colour.share >= 0.05)
+    nearest = [colour_distances(ink, inks).min() for ink in rgb_of([INDIGO, CREAM, MADDER])]
+    assert len(inks) == 3 and max(nearest) < 5
+
+
 def test_tone_on_tone_is_two_colours_and_plain_cloth_one(describe):
     assert len(describe(bands(("#4a6038", 30), ("#6c8452", 10)))[1].colours) == 2
     assert len(describe(synthetic.noisy(synthetic.plain(200, 200)))[1].colours) == 1

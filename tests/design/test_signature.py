@@ -47,6 +47,13 @@ def test_stripes_are_found_in_other_colours_and_widths(describe):
     assert signature_distances(signature(0, SECOND, (0, 48)), catalogue).argmin() == 0
 
 
+def test_a_stripe_is_far_from_any_border(describe):
+    stripes = [synthetic.stripes(260, 200, (60, 0), seed=seed) for seed in range(4)]
+    borders = [synthetic.pattern(260, 200, synthetic.straight(60, 200), seed=seed) for seed in range(4)]
+    signatures = [describe(pixels, period=(60, 0))[1].signature for pixels in stripes + borders]
+    assert min(signature_distances(stripe, table(signatures[4:])).min() for stripe in signatures[:4]) > 0.5
+
+
 def test_a_scrap_finds_its_cloth(describe):
     basis = synthetic.straight(90, 90)
     cloths = [synthetic.pattern(270, 270, basis, palette=palette) for palette in (FIRST, SECOND)]

@@ -4,7 +4,8 @@ import pytest
 
 from archive_lattice.design.layout import LayoutName
 from archive_lattice.query import hues
-from archive_lattice.query.filters import BY_NAME, COLOURS
+from archive_lattice.query.colour_names import COLOURS
+from archive_lattice.query.filters import BY_NAME
 from archive_lattice.query.sql import QueryError
 from tests.sampler import handmade
 
@@ -78,6 +79,8 @@ def found(tmp_path_factory):
         ({"colour": "blue"}, "brick half"),
         ({"colour": ["blue", "white"]}, "half"),
         ({"colour": "red"}, "brick"),
+        ({"colour": "Navy"}, "half"),
+        ({"colour": "teal"}, ""),
         ({"colour": "#236"}, "half"),
         ({"review": ["confirmed", "corrected"]}, "brick it's"),
         ({"where": "maker=LIBERTY"}, "brick stripe"),
@@ -117,8 +120,22 @@ def test_dyes_get_their_everyday_names(tmp_path):
     dyes = ["a8322d", "e9a3a8", "d9783f", "e7b549", "5c7549", "1d3157"]
     dyes += ["452440", "6b4a30", "f1e8d4", "fcfcfa", "8a8c8b", "151515"]
     catalogue = handmade(tmp_path, [{"path": dye, "colours": inks(**{f"_{dye}": 1})} for dye in dyes])
-    names = catalogue.query(f"SELECT ({hues.named_colours_sql()})[1] AS name FROM images")["name"]
-    assert tuple(names.to_pylist()) == COLOURS
+    names = catalogue.query(f"SELECT {hues.named_colours_sql()} AS names FROM images")["names"].to_pylist()
+    assert all(name in given and len(given) <= 2 for name, given in zip(COLOURS, names, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("dye", "names"),
+    [
+        ("c7786c", "red pink"),
+        ("1f7a76", "green blue teal"),
+        ("d4af37", "yellow gold"),
+        ("d9c9a8", "cream beige"),
+    ],
+)
+def test_a_colour_answers_to_every_name_that_people_might_give_it(tmp_path, dye, names):
+    catalogue = handmade(tmp_path, [{"path": dye, "colours": inks(**{f"_{dye}": 1})}])
+    assert len(catalogue.find(colour=names.split())) == 1
 
 
 def test_the_layouts_are_those_that_the_analysis_gives():

@@ -32,8 +32,8 @@ def test_each_command_runs(scratch, monkeypatch):
     monkeypatch.chdir(scratch.root)
     (scratch.root / "offered.jpg").write_bytes((scratch.archive / "check.png").read_bytes())
     commands = re.findall(
-        r"^archive-lattice ((?:query|similar|thumbnails|browse.*--export) .*)",
-        QUERYING + BROWSING,
+        r"^archive-lattice ((?:query|similar|groups|thumbnails|browse.*--export) .*)",
+        QUERYING + BROWSING + (DOCS / "relations.md").read_text("utf-8"),
         re.MULTILINE,
     )
     assert len(commands) > 8

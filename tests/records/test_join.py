@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from archive_lattice.records.facts import unshared_scales
 from archive_lattice.records.join import join_to_images
 from archive_lattice.records.scale import pixels_per_inch
 from archive_lattice.settings import MetadataSettings
@@ -56,7 +57,7 @@ def test_an_empty_archive_joins_nothing(join):
 def test_scales_are_read_and_doubtful_ones_reported(join):
     content = "File;PPI\na;300 dpi\nb;150,5\nc;1.200\nd;n/a\ne;\nf;300\nf;600\n"
     joined = join(content, [f"{name}.tif" for name in "abcdef"], "ppi").join
-    assert joined.scales == {"a.tif": 300, "b.tif": 150.5}
+    assert unshared_scales(joined.facts) == {"a.tif": 300, "b.tif": 150.5}
     assert [fault[:15] for fault in joined.bad_scales] == [
         "line 4: '1.200'",
         "line 5: 'n/a' i",

@@ -10,7 +10,7 @@ from archive_lattice.curation.history import Review
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Box, Vector
 from archive_lattice.query.reader import Catalogue
-from archive_lattice.query.similar import Specimen, analysed
+from archive_lattice.query.specimens import Specimen, analysed
 
 if TYPE_CHECKING:
     from archive_lattice.images.picture import Picture

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import duckdb
 import msgspec
 
+from archive_lattice.browse.live.changes import Change, arrange
 from archive_lattice.browse.live.editions import Edition
 from archive_lattice.browse.live.service import Service, Verdict, Wanted
 from archive_lattice.errors import UsageError
@@ -50,12 +51,13 @@ def answer(service: Service, request: Request) -> Reply:
 
 def _answer_from(edition: Edition, service: Service, request: Request) -> Reply:
     gallery, path, sort = edition.gallery, request.take("path"), request.take("sort", "path")
+    by_object = request.take("each") == "object"
     match request.method, request.route:
         case "GET", "api/search":
             after = request.take("after")
-            return as_json(gallery.search(choices_of(request.parameters), sort, after))
+            return as_json(gallery.search(choices_of(request.parameters), sort, after, by_object=by_object))
         case "GET", "api/place":
-            return as_json(gallery.place(choices_of(request.parameters), sort, path))
+            return as_json(gallery.place(choices_of(request.parameters), sort, path, by_object=by_object))
         case "GET", "api/counts":
             return as_json(gallery.counts(choices_of(request.parameters)))
         case "GET", "api/details":
@@ -73,6 +75,8 @@ def _answer_from(edition: Edition, service: Service, request: Request) -> Reply:
             return Reply(service.tile(edition, path), "image/png")
         case "POST", "api/review":
             return as_json(service.decide(edition, msgspec.json.decode(request.read_body(), type=Verdict)))
+        case "POST", "api/arrange":
+            return as_json(arrange(gallery, msgspec.json.decode(request.read_body(), type=Change)))
         case "POST", "api/pictures":
             return as_json(
                 service.small_pictures(edition, msgspec.json.decode(request.read_body(), type=Wanted))

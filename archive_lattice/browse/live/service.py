@@ -17,12 +17,16 @@ from archive_lattice.catalogue.parts import DamagedPart, Row
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.history import Review, StaleDecision
 from archive_lattice.curation.overlay import OVERLAY_NEEDS
+from archive_lattice.curation.sharing import share_last_decision
+from archive_lattice.images import jpeg
 from archive_lattice.lattice.geometry import Box, Vector
 from archive_lattice.query.database import listed
 from archive_lattice.query.reader import Catalogue
-from archive_lattice.query.similar import By, Specimen
+from archive_lattice.query.specimens import By, Specimen
 
 SmallPicture = Literal["thumbnail", "preview"]
+
+SNAPSHOT_QUALITY = 85
 
 
 class Verdict(msgspec.Struct, forbid_unknown_fields=True):
@@ -86,7 +90,8 @@ class Service:
         mesh = edition.shown(self._as_analysed(place, ["mesh", *OVERLAY_NEEDS]))["mesh"]
         card = gallery.find(path, f"{gallery.card}, {gallery.record}, error")
         details = details_of(gallery.find(path, listed(DETAIL_COLUMNS)) | {"mesh": mesh})
-        return card | details | {"history": history.decisions, "standing": history.standing}
+        decisions = {"history": history.decisions, "standing": history.standing}
+        return card | details | decisions | {"relatives": gallery.relatives(path)}
 
     def decide(self, edition: Edition, verdict: Verdict) -> dict[str, Any]:
         """Record a curator's decision unless another came first, and give the image as it then stands."""
@@ -101,6 +106,8 @@ class Service:
                 )
         except StaleDecision:
             return {"isSaved": False, "image": self.details(edition, verdict.path)}
+        copies = [self.editions.stored(place) for place in self._copies(edition, verdict.path)]
+        share_last_decision(self._corrections, row, copies)
         return {"isSaved": True, "image": self.details(edition, verdict.path)}
 
     def similar(self, edition: Edition, path: str, by: By) -> list[Row]:
@@ -109,8 +116,12 @@ class Service:
             raise Outdated(f"{path} has moved since you opened the page.")
         return self._matches(edition, edition.neighbours.catalogued(path), by)
 
-    def similar_to_file(self, edition: Edition, content: bytes) -> list[Row]:
-        return self._matches(edition, self._originals.specimen(content), "design")
+    def similar_to_file(self, edition: Edition, content: bytes) -> dict[str, Any]:
+        """The matches, and the picture itself as a JPEG, since a browser cannot show every format."""
+        specimen = self._originals.specimen(content)
+        assert specimen.portrait, "an image from outside the archive has one"
+        snapshot = jpeg.encode(specimen.portrait.sharpest, SNAPSHOT_QUALITY)
+        return {"snapshot": snapshot, "matches": self._matches(edition, specimen, "design")}
 
     def small_picture(self, edition: Edition, path: str, column: SmallPicture) -> bytes:
         return self._small_picture(edition, edition.gallery.find(path, PLACE), column)
@@ -144,11 +155,24 @@ class Service:
 
     def _matches(self, edition: Edition, specimen: Specimen, by: By) -> list[Row]:
         neighbours, gallery = edition.neighbours, edition.gallery
-        distances = {
-            neighbours.paths[row]: far for row, far in neighbours.ranked(specimen, by=by, limit=MATCHES)
+        answers = {
+            neighbours.paths[each.row]: each for each in neighbours.ranked(specimen, by=by, limit=MATCHES)
         }
-        cards = {card["path"]: card for card in gallery.select(gallery.card, "path", distances)}
-        return [cards[path] | {"distance": far} for path, far in distances.items() if path in cards]
+        cards = {
+            card["path"]: card for card in gallery.select(f"{gallery.card}, width, height", "path", answers)
+        }
+        return [
+            cards[path] | {"distance": answer.distance, "match": answer.match, "region": answer.region}
+            for path, answer in answers.items()
+            if path in cards
+        ]
+
+    @staticmethod
+    def _copies(edition: Edition, path: str) -> list[Row]:
+        """The places of the other copies of an image's picture."""
+        picture = "coalesce(duplicate_of, path)"
+        best = edition.gallery.find(path, f"{picture} AS best")["best"]
+        return [place for place in edition.gallery.select(PLACE, picture, [best]) if place["path"] != path]
 
 
 def _login() -> str:

@@ -53,10 +53,13 @@ const tab = () => (isLive() ? get("view") : "");
 
 const isReviewing = () => tab() === "review";
 
+/** Whether one card stands for all the files of an object. Each view has a repeat of its own to review. */
+const isByObject = () => catalogue.about.hasViews && !isReviewing() && get("each") !== "file";
+
 /** The filters in force. The review queue is the gallery's unreviewed images. */
 function filters() {
   const queue = isReviewing() && !get("review") ? [["review", "unreviewed"]] : [];
-  return new URLSearchParams([...chosen(), ...queue]);
+  return new URLSearchParams([...chosen(), ...queue, ...(isByObject() ? [["each", "object"]] : [])]);
 }
 
 /** The unit in which sizes are shown: the chosen one, or else that of a size filter. */

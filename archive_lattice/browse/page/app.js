@@ -13,7 +13,7 @@ import { messageOf, Outdated, Refusal } from "./errors.js";
 import { drawChips } from "./gallery/chips.js";
 import { filterPanel, layOutFilters } from "./gallery/filters.js";
 import { grid } from "./gallery/grid.js";
-import { closeLookalikes } from "./lookalikes.js";
+import { closeLookalikesIfLeft } from "./lookalikes.js";
 import { problems } from "./problems.js";
 
 const NEWS_INTERVAL = 10_000; // milliseconds between asking the server what has changed
@@ -60,7 +60,7 @@ export function start(source) {
   });
   addEventListener("unhandledrejection", explain);
   addEventListener("hashchange", () => {
-    closeLookalikes();
+    closeLookalikesIfLeft();
     if (catalogue.about) draw();
   });
   document.addEventListener("visibilitychange", checkQuietly);

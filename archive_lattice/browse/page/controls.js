@@ -16,6 +16,7 @@ const sortMenu = typedById("sort", HTMLSelectElement);
 const shortcuts = typedById("shortcuts", HTMLInputElement);
 const tabs = [...byId("tabs").querySelectorAll("button")];
 const pictureKinds = [...byId("picture-kinds").querySelectorAll("button")];
+const cardUnits = [...byId("card-units").querySelectorAll("button")];
 
 /** The address that typing last led to, while more typing would still belong to the same search. */
 let unfinishedSearch = "";
@@ -38,6 +39,8 @@ export function layOutControls() {
 export function drawControls() {
   for (const button of tabs) button.ariaPressed = String(button.value === address.tab());
   for (const button of pictureKinds) button.ariaPressed = String(button.value === address.get("show"));
+  for (const button of cardUnits) button.ariaPressed = String(button.value === address.get("each"));
+  byId("card-units").hidden = !catalogue.about.hasViews || address.isReviewing();
   byId("gallery").hidden = address.tab() === "problems";
   byId("problems").hidden = address.tab() !== "problems";
   sortMenu.value = address.sort();
@@ -92,6 +95,7 @@ sortMenu.addEventListener("change", () => address.set({ sort: sortMenu.value }))
 for (const button of tabs) button.addEventListener("click", () => openTab(button.value));
 for (const button of pictureKinds)
   button.addEventListener("click", () => address.set({ show: button.value }));
+for (const button of cardUnits) button.addEventListener("click", () => address.set({ each: button.value }));
 byId("show-filters").addEventListener("click", () => {
   byId("show-filters").ariaExpanded = String(byId("sidebar").classList.toggle("open"));
 });

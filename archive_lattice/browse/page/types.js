@@ -12,6 +12,7 @@
  * @property {Record<string, [other: string, across: number, down: number]>} equivalentLayouts
  * @property {Record<string, number>} centimetresIn
  * @property {boolean} hasScale Whether any image's size in centimetres is known.
+ * @property {boolean} hasViews Whether any object has several files.
  * @property {number} missing How many files have left the archive.
  * @property {boolean} [hasMatches] False on a site that is too large to list similar images.
  * @property {string} [login] The user who started the server.
@@ -45,13 +46,38 @@
  */
 
 /** @typedef {CardColumns & RepeatSize} Card What a list shows of an image. */
-/** @typedef {Card & {distance: number}} Match */
+/** @typedef {"duplicate" | "object" | "family"} GroupKind */
+/** @typedef {Card & {shares: GroupKind}} Relative */
+/** @typedef {"duplicate" | "same_design" | "alike"} Claim */
+
+/**
+ * @typedef {object} Likened
+ * @property {number} distance
+ * @property {Claim} match
+ * @property {Point[] | null} [region] The corners of the part that the sought picture shows.
+ * @property {number} [width] The server gives it.
+ * @property {number} [height] The server gives it.
+ */
+
+/** @typedef {Card & Likened} Match */
+
+/**
+ * @typedef {object} Arrangement A change to an image's groups or scale.
+ * @property {"join" | "split" | "ruler"} action
+ * @property {GroupKind} [kind]
+ * @property {string} [other] The path of the image to join.
+ * @property {Point[]} [ends] Two points on a ruler. Without them, an earlier measurement is forgotten.
+ * @property {string} [length] The length between them, as it was typed.
+ */
 
 /**
  * @typedef {object} DetailColumns
  * @property {number} width
  * @property {number} height
  * @property {number | null} scale_ppi
+ * @property {string | null} scale_source
+ * @property {Relative[]} relatives
+ * @property {[number: number, shares: GroupKind][]} [kin] On an exported site, the relatives by number.
  * @property {number | null} bic_ratio
  * @property {Cell | null} runner_up
  * @property {number} crop_x
@@ -75,7 +101,8 @@
  * @property {Decision[]} [history] Oldest first.
  * @property {Decision | null} [standing] The decision that is in force.
  * @property {string | null} [large] On an exported site, the address of the large picture.
- * @property {Partial<Record<Likeness, [number: number, distance: number][]>>} [matches] On an exported site.
+ * @property {Partial<Record<Likeness, [number: number, distance: number, match: Claim][]>>} [matches]
+ *   On an exported site.
  */
 
 /** @typedef {Card & Cell & DetailColumns} Details What the dialog shows of an image. */
@@ -89,7 +116,7 @@
  */
 
 /** @typedef {{review: Review | "undo", t1?: Point, t2?: Point}} Verdict What a curator asks to be saved. */
-/** @typedef {{total: number, cards: Card[], hasMore: boolean}} Found */
+/** @typedef {{total: number, images: number, cards: Card[], hasMore: boolean}} Found `total` counts cards. */
 
 /**
  * @typedef {object} Place Where an image stands among some results, or would stand if it were among them.
@@ -121,7 +148,9 @@
 /**
  * @typedef {object} Studio What only the server can do.
  * @property {() => Promise<Problems>} problems
- * @property {(file: File) => Promise<Match[]>} similarToFile
+ * @property {(file: File) => Promise<{snapshot: string, matches: Match[]}>} similarToFile The snapshot is a
+ *   JPEG in base64.
+ * @property {(image: Details, change: Arrangement, curator: string) => Promise<{isShown: boolean}>} arrange
  * @property {(image: Details) => Promise<Blob>} tile
  * @property {(image: Details, verdict: Verdict, curator: string) => Promise<Outcome>} decide
  */

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from archive_lattice.browse.facets import MetadataFacet
-from archive_lattice.browse.gallery import PAGE_ROWS, Gallery
+from archive_lattice.browse.gallery import OBJECT, PAGE_ROWS, Gallery
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.query.sql import identifier
 
@@ -60,6 +60,9 @@ def _columns(gallery: Gallery, order: str) -> Iterator[tuple[str, list[Any]]]:
     fields["folder"] = "regexp_replace(_folder, '[^/]*$', '')"  # Without the files' names it has few values.
     for name, field in (fields | {name: name for name in ("path", *_SIZE_COLUMNS)}).items():
         yield name, _values(gallery, field, order)
+    # An object is given as a number, since its name may come from a column of the records that is withheld.
+    yield "object", _values(gallery, f"dense_rank() OVER (ORDER BY {OBJECT})", order)
+    yield "view_order", _values(gallery, "coalesce(view_order, 1)", order)
     spellings = {
         facet.column: facet.spellings for facet in gallery.facets if isinstance(facet, MetadataFacet)
     }

@@ -1,5 +1,6 @@
 """Exporting a site: choosing its images, and making their pictures and details."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,7 @@ import msgspec
 
 from archive_lattice.browse.details import MATCHES, details_of
 from archive_lattice.browse.gallery import SORTS, Gallery
+from archive_lattice.browse.relatives import KINSHIP, relatives_of
 from archive_lattice.browse.site.data import data_files
 from archive_lattice.browse.site.folder import SiteFolder, picture_name
 from archive_lattice.catalogue.parts import Row
@@ -92,6 +94,11 @@ class _Images:
             f"SELECT {gallery.card}, {gallery.record}, _part FROM gallery ORDER BY {order}"
         )
         self._numbers = {card["path"]: number for number, card in enumerate(self.cards)}
+        self._kinship = {row["path"]: row for row in gallery.rows(f"SELECT path, {KINSHIP} FROM gallery")}
+        self._members = defaultdict(list)
+        for image in self._kinship.values():
+            for kind in "object", "family":
+                self._members[kind, image[kind]].append(image)
         self.report = ExportReport(len(self.cards), has_matches=len(self.cards) <= MOST_MATCHED)
         self._neighbours = (
             Neighbours(catalogue.out_folder, among=self._numbers) if self.report.has_matches else None
@@ -109,6 +116,7 @@ class _Images:
                 "record": card.pop("record"),
                 "large": self._write_large(row),
                 "matches": self._matches(row),
+                "kin": self._kin(self._kinship[row["path"]]),
             }
             encoded[row["path"]] = msgspec.Raw(msgspec.json.encode(details_of(row) | extras))
             if on_progress:
@@ -142,14 +150,25 @@ class _Images:
             self._site.write(name, jpeg.encode(pixels, self._catalogue.settings.thumbnail.quality))
         return name
 
-    def _matches(self, row: Row) -> dict[str, list[tuple[int, float]]]:
-        """The numbers and distances of the nearest images, by each likeness that applies."""
+    def _kin(self, image: Row) -> list[tuple[int, str]]:
+        """The numbers of the image's relatives on this site, and what each shares with it."""
+        others = (
+            other
+            for kind in ("object", "family")
+            if image[kind]
+            for other in self._members[kind, image[kind]]
+        )
+        return [(self._numbers[other["path"]], kind) for kind, other in relatives_of(image, others)]
+
+    def _matches(self, row: Row) -> dict[str, list[tuple[int, float, str]]]:
+        """The number, distance and match of the nearest images, by each likeness that applies."""
         if self._neighbours is None:
             return {}
-        specimen, paths, matches = self._neighbours.catalogued(row["path"]), self._neighbours.paths, {}
-        for by in specimen.likenesses:
-            nearest = self._neighbours.ranked(specimen, by=by, limit=MATCHES)
-            matches[str(by)] = [
-                (self._numbers[paths[place]], round(distance, 3)) for place, distance in nearest
+        specimen, paths = self._neighbours.catalogued(row["path"]), self._neighbours.paths
+        return {
+            by: [
+                (self._numbers[paths[answer.row]], round(answer.distance, 3), answer.match)
+                for answer in self._neighbours.ranked(specimen, by=by, limit=MATCHES, compares_drawings=False)
             ]
-        return matches
+            for by in specimen.likenesses
+        }

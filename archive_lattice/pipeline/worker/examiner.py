@@ -15,6 +15,7 @@ from archive_lattice.images.errors import UnreadableImage
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
 from archive_lattice.images.store import DamagedEntry, PixelStore, worth_keeping
+from archive_lattice.lattice.geometry import Box
 from archive_lattice.pipeline.worker.messages import (
     Batch,
     BatchResult,
@@ -24,6 +25,7 @@ from archive_lattice.pipeline.worker.messages import (
     Outcome,
     content_key,
 )
+from archive_lattice.relations.features import stored_features
 from archive_lattice.timing import timed
 
 
@@ -75,6 +77,16 @@ class Examination:
                 self._succeed(redrawn(picture, corrected_row, self._settings))
             elif picture and self._analysis:
                 self._succeed(image_columns(picture, self._analysis, self._settings))
+
+    def describe(self) -> None:
+        """Add the local features to the columns of an image that has been analysed."""
+        picture, analysis = self._picture, self._analysis
+        if picture and analysis:
+            with self._recording_failure(), timed("features", self.result.cpu_seconds):
+                x, y, width, height = analysis.cloth.scaled(1 / picture.factor, 1 / picture.factor)
+                rows, columns = picture.pixels.shape[:2]
+                cloth = Box(min(x, columns - 1), min(y, rows - 1), max(width, 1), max(height, 1))
+                self._outcome.columns["features"] = stored_features(picture.pixels, cloth).tobytes()
 
     def keep(self) -> None:
         """Save a working copy, if the settings ask for one."""

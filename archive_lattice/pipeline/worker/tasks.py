@@ -86,9 +86,10 @@ def analyse(examinations: Iterable["Examination"]) -> Iterator["Examination"]:
 
 
 def draw(examinations: Iterable["Examination"]) -> Iterator["Examination"]:
-    """Make each image's thumbnails and columns, and its working copy if one is wanted."""
+    """Make each image's thumbnails, columns and features, and its working copy if one is wanted."""
     for examination in examinations:
         examination.draw()
+        examination.describe()
         examination.keep()
         yield examination
 

@@ -160,7 +160,8 @@ function backOut() {
 function actionOf({ key, repeat }) {
   const [name, direction] = [key.length === 1 ? key.toUpperCase() : key, ARROW_KEYS[key]];
   if (key === "Escape") return backOut;
-  if (dialog.querySelector("input:focus")) return key === "Enter" ? () => panel.focus() : undefined;
+  if (dialog.querySelector(":is(input, select):focus"))
+    return key === "Enter" ? () => panel.focus() : undefined;
   if (direction && viewport.isZoomed()) return () => viewport.pan(direction);
   if (direction?.[0])
     return () => (repeat && hasWaiting()) || inTurn(() => step(direction[0] < 0 ? "previous" : "next"));

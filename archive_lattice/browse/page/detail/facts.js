@@ -9,19 +9,32 @@ import { words } from "../words.js";
 import { vectorsOf } from "./geometry.js";
 import { historyList } from "./history.js";
 import { matchList } from "./matches.js";
+import { relativeLists } from "./relatives.js";
+import { ruler } from "./ruler.js";
 import { tileMaker } from "./tile.js";
 
 // A BIC ratio this near 1 is a narrow verdict. An image with no trace of a repeat is three times as far.
 const NARROW_RATIO = 0.005;
 const NOTICEABLE_SKEW = 0.5; // degrees
 
+/** @type {Record<string, string>} */
+const SCALE_SOURCES = {
+  ruler: "a ruler",
+  record: "its record",
+  folder: "its folder",
+  dpi: "the file’s DPI",
+  duplicate: "another copy",
+  view: "another view",
+  dimensions: "the object’s dimensions",
+};
+
 /**
- * Confidence ranks images and is no probability. About a tenth of them fall under 0.8.
+ * Confidence is the chance that the answer is right. It is never much above 0.97.
  * @type {[least: number, meaning: string][]}
  */
 const CERTAINTIES = [
-  [0.8, "well ahead of any other answer"],
-  [0.5, "less sure than most, so worth a look"],
+  [0.9, "sure"],
+  [0.5, "likely, but worth a look"],
   [0, "a close call"],
 ];
 
@@ -142,19 +155,23 @@ function colourSection(image) {
 }
 
 /** @param {Details} image */
+function scale({ scale_ppi: ppi, scale_source: source }) {
+  if (!ppi) return "Not known";
+  return `${words.number(ppi, 1)} px to the inch of cloth${source ? `, from ${SCALE_SOURCES[source]}` : ""}`;
+}
+
+/** @param {Details} image */
 function fileSection(image) {
   return section(
     "Image",
     table([
       ["Size", `${words.number(image.width)} × ${words.number(image.height)} px`],
-      [
-        "Scale",
-        image.scale_ppi ? `${words.number(image.scale_ppi, 1)} px to the inch of cloth` : "Not known",
-      ],
+      ["Scale", scale(image)],
       ["Vectors", image.kind !== "irregular" && vectorsText(image)],
       ["Crop", `${image.crop_width} × ${image.crop_height} px at ${image.crop_x}, ${image.crop_y}`],
       ["IIIF region", image.iiif_region],
     ]),
+    isLive() && ruler(image),
   );
 }
 
@@ -164,6 +181,7 @@ export function factsOf(image) {
     repeatSection(image),
     recordSection(image),
     colourSection(image),
+    ...relativeLists(image).map(([title, body]) => section(title, body)),
     catalogue.about.hasMatches !== false && section("Most alike", matchList(image)),
     isLive() && image.kind !== "irregular" && section("Tile", tileMaker(image)),
     image.history?.length ? section("History", historyList(image.history)) : null,

@@ -29,7 +29,7 @@ export function matchList(image) {
     for (const button of buttons) button.ariaPressed = String(button.value === by);
     try {
       const matches = await catalogue.source.similar(image, by);
-      if (by === likeness() && list.isConnected) fill(list, matchCards(matches, by));
+      if (by === likeness() && list.isConnected) fill(list, matchCards(matches));
     } catch (error) {
       if (error instanceof Outdated) throw error;
       const retry = el("button", { class: "link", onclick: search }, "Try again");

@@ -24,6 +24,8 @@ let vectors = [];
 let isDraft = false;
 /** @type {(vectors: Point[]) => void} */
 let onMoved = () => {};
+/** @type {{ends: Point[], onPicked: (ends: Point[]) => void} | null} Set while a ruler is being measured. */
+let picking = null;
 
 // The handles are never replaced, so that one can keep the focus or the pointer while it moves.
 const handles = [
@@ -47,8 +49,10 @@ const handles = [
 let selected = handles[1];
 const marks = svg("g", { id: "marks" });
 const shafts = svg("g");
+const rulerLine = svg("g", { id: "ruler-line" });
 stageElement.append(
   marks,
+  rulerLine,
   svg(
     "g",
     { id: "arrows" },
@@ -161,6 +165,25 @@ function propose(proposed, { isNew = false } = {}) {
   draw();
 }
 
+/**
+ * Let taps mark the two ends of a length, or stop that. A third tap starts again.
+ * @param {((ends: Point[]) => void) | null} onPicked
+ */
+function pickEnds(onPicked) {
+  picking = onPicked && { ends: [], onPicked };
+  stageElement.classList.toggle("picking", Boolean(picking));
+  fill(rulerLine);
+}
+
+/** @param {Point} point */
+function pick(point) {
+  if (!picking) return;
+  picking.ends = picking.ends.length === 1 ? [picking.ends[0], point] : [point];
+  const d = `M${picking.ends[0]}L${point}`;
+  fill(rulerLine, svg("path", { d, class: "shadow" }), svg("path", { d }));
+  if (picking.ends.length === 2) picking.onPicked(picking.ends);
+}
+
 /** @param {boolean} isOn */
 function setOverlay(isOn) {
   stageElement.classList.toggle("bare", !isOn);
@@ -194,6 +217,7 @@ stageElement.addEventListener("pointerdown", (down) => {
     },
     pointerup() {
       if (!isTap) return;
+      if (picking) return pick(grabbed);
       if (!isDraft || !selected.position()) return viewport.lookAt(grabbed);
       selected.moveTo(grabbed);
       selected.element.focus();
@@ -206,6 +230,7 @@ new ResizeObserver(() => image && draw()).observe(byId("view"));
 export const stage = {
   show,
   propose,
+  pickEnds,
   zoom,
   vectors: () => vectors,
   toggleOverlay: () => setOverlay(stageElement.classList.contains("bare")),

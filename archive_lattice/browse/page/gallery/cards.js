@@ -1,13 +1,13 @@
 // One image in a list.
 
-/** @import { Card, Likeness, Match } from "../types.js" */
+/** @import { Card, Match } from "../types.js" */
 
 import { address } from "../address.js";
 import { catalogue } from "../catalogue.js";
 import { el } from "../dom.js";
 import { words } from "../words.js";
 
-const SAME_DESIGN = 0.35; // Two images that are closer than this nearly always show one design.
+const CLAIMS = { duplicate: "Same picture", same_design: "Same design", alike: undefined };
 
 /** @param {Card} image */
 function badgeOf(image) {
@@ -44,13 +44,7 @@ export function card(image, caption = words.summary(image)) {
   );
 }
 
-/**
- * @param {Match[]} matches
- * @param {Likeness} by
- */
-export function matchCards(matches, by) {
-  if (!matches.length) return el("li", null, "None.");
-  return matches.map((match) =>
-    by === "design" && match.distance < SAME_DESIGN ? card(match, "Same design") : card(match),
-  );
+/** @param {Match[]} matches */
+export function matchCards(matches) {
+  return matches.length ? matches.map((match) => card(match, CLAIMS[match.match])) : el("li", null, "None.");
 }

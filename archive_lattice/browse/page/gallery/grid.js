@@ -46,9 +46,11 @@ function emptyNotice() {
   return `No image matches.${hasRealSize ? " Sizes in cm and inches find only images whose scale is known." : ""}`;
 }
 
-/** @param {number} total */
-function drawTotal(total) {
-  byId("total").textContent = words.count(total, "image") + (address.isReviewing() ? " to review" : "");
+/** @param {Found} found */
+function drawTotal({ total, images }) {
+  const objects = total < images ? `${words.count(total, "object")} in ` : "";
+  byId("total").textContent =
+    objects + words.count(images, "image") + (address.isReviewing() ? " to review" : "");
   fill(byId("notice"), !total && emptyNotice()).hidden = total > 0;
 }
 
@@ -56,13 +58,14 @@ function drawTotal(total) {
  * @param {Listing} growing
  * @param {Found} found
  */
-function append(growing, { cards, total, hasMore }) {
+function append(growing, found) {
+  const { cards, hasMore } = found;
   for (const image of cards.filter(({ path }) => !growing.items.has(path))) {
     growing.items.set(image.path, list.appendChild(cardOf(image)));
   }
   growing.anchors.push(...cards.map(({ path }) => path));
   growing.hasMore = hasMore;
-  drawTotal(total);
+  drawTotal(found);
   fill(byId("more"));
   watchForEnd();
 }
@@ -133,8 +136,8 @@ onDecisions(async (cards) => {
   // A correction can move an image in the order, so the search must not continue from one.
   const changed = new Set(cards.filter(({ review }) => review !== "confirmed").map(({ path }) => path));
   shown.anchors = shown.anchors.filter((path) => !changed.has(path));
-  const { total } = await shown.search();
-  if (listing === shown) drawTotal(total);
+  const found = await shown.search();
+  if (listing === shown) drawTotal(found);
 });
 
 list.addEventListener("keydown", (event) => {

@@ -3,6 +3,7 @@
 
 /** @import { About, Card, Counts, Details, Source } from "../types.js" */
 
+import { catalogue } from "../catalogue.js";
 import { Refusal } from "../errors.js";
 import { column, isOutdated, load, openNewestEdition } from "./data.js";
 import { passing, tally } from "./filtering.js";
@@ -65,11 +66,23 @@ async function split(filters, sort, path) {
     path ? numberOf(path) : -1,
   ]);
   const position = order.indexOf(number);
+  const results = order.filter(passes);
+  const shown = new Set(filters.get("each") === "object" ? await mainViews(results) : results);
   const [before, after] = [order.slice(0, Math.max(position, 0)), order.slice(position + 1)].map((part) =>
-    part.filter(passes),
+    part.filter((one) => shown.has(one)),
   );
-  const isAmong = position >= 0 && passes(number);
-  return { before, after, isAmong, total: before.length + Number(isAmong) + after.length };
+  return { before, after, isAmong: shown.has(number), total: shown.size, images: results.length };
+}
+
+/**
+ * Of some images, the one that best stands for each object.
+ * @param {number[]} numbers
+ */
+async function mainViews(numbers) {
+  if (!catalogue.about.hasViews) return numbers;
+  const [objectOf, orderOf] = await Promise.all([column("object"), column("view_order")]);
+  const worstFirst = numbers.toSorted((one, other) => Number(orderOf(other)) - Number(orderOf(one)));
+  return [...new Map(worstFirst.map((number) => [objectOf(number), number])).values()];
 }
 
 /** @param {number | undefined} number */
@@ -96,9 +109,9 @@ export const fileSource = {
   news: async () => ({ isOutdated: await isOutdated(), cards: [] }),
 
   async search(filters, sort, path) {
-    const { after, total } = await split(filters, sort, path);
+    const { after, total, images } = await split(filters, sort, path);
     const cards = await Promise.all(after.slice(0, summary.shardRows).map(cardOf));
-    return { total, cards, hasMore: after.length > cards.length };
+    return { total, images, cards, hasMore: after.length > cards.length };
   },
   async place(filters, sort, path) {
     const { before, after, isAmong, total } = await split(filters, sort, path);
@@ -106,7 +119,7 @@ export const fileSource = {
     return { position: isAmong ? before.length + 1 : null, total, previous, next };
   },
   async counts(filters) {
-    if (!String(filters)) return summary.counts;
+    if ([...filters.keys()].every((name) => name === "each")) return summary.counts;
     const numbers = allNumbers();
     const tallies = summary.about.facets.map(async (facet) => [
       facet.key,
@@ -118,13 +131,19 @@ export const fileSource = {
   async details(path) {
     const number = await numberOf(path);
     const [card, details] = await Promise.all([cardOf(number), entry("details", number)]);
-    return { ...card, .../** @type {Details} */ (details) };
+    const image = { ...card, .../** @type {Details} */ (details) };
+    const relatives = (image.kin ?? []).map(async ([other, shares]) => ({
+      ...(await cardOf(other)),
+      shares,
+    }));
+    return { ...image, relatives: await Promise.all(relatives) };
   },
   similar: (image, by) =>
     Promise.all(
-      (image.matches?.[by] ?? []).map(async ([number, distance]) => ({
+      (image.matches?.[by] ?? []).map(async ([number, distance, match]) => ({
         ...(await cardOf(number)),
         distance,
+        match,
       })),
     ),
 

@@ -143,11 +143,13 @@ export function passing(chosen) {
     ? new URLSearchParams([...chosen, ["status", "ok"], ["status", "failed"]])
     : chosen;
   return allOf(
-    [...new Set(filters.keys())].map(async (name) => {
-      const makeTest = TESTS[catalogue.about.filters[name].test];
-      if (!makeTest) throw new Refusal(`This site cannot filter by ${name}.`);
-      return makeTest(name, filters.getAll(name), filters);
-    }),
+    [...new Set(filters.keys())]
+      .filter((name) => name !== "each")
+      .map(async (name) => {
+        const makeTest = TESTS[catalogue.about.filters[name].test];
+        if (!makeTest) throw new Refusal(`This site cannot filter by ${name}.`);
+        return makeTest(name, filters.getAll(name), filters);
+      }),
   );
 }
 

@@ -97,6 +97,7 @@ export const serverSource = {
   studio: {
     problems: () => get("problems"),
     similarToFile: (file) => post("similar", file),
+    arrange: ({ path }, change, curator) => post("arrange", JSON.stringify({ path, curator, ...change })),
     tile: ({ path }) => ask("tile", { path }),
     decide: ({ path, history }, verdict, curator) =>
       post("review", JSON.stringify({ path, curator, seen: history?.at(-1)?.number ?? 0, ...verdict })),

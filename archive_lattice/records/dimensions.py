@@ -1,0 +1,104 @@
+"""An object's height and width, as its record gives them."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import pyarrow as pa
+
+from archive_lattice.records.headings import Topic, words_of
+from archive_lattice.records.units import CENTIMETRES_IN
+
+Sides = tuple[float, float]
+"""The longer and the shorter side, in centimetres."""
+
+# Two statements of one size, as in centimetres and in inches, differ by no more than this share.
+ROUNDING = 0.03
+
+_BOTH_SIDES = Topic(r"dimensions?|dimensiones|measurements?|size|ma(?:ß|ss)e|abmessung\w*|afmeting\w*|misure")
+_HEIGHT_WORDS = r"h|ht|height|l|length|warp|höhe|länge|hauteur|longueur|hoogte|lengte"
+_WIDTH_WORDS = r"w|width|weft|b|breite|largeur|breedte"
+_HEIGHT, _WIDTH = Topic(_HEIGHT_WORDS), Topic(_WIDTH_WORDS)
+# These words make a measurement that of something other than the cloth.
+_OTHER_THING = Topic(
+    r"repeats?|rapport\w*|raccord|motif|pattern|frame\w*|mount\w*|mat|board|box|storage|rolled|folded",
+    r"loom|selve?d?age|selvedge|file|image|pixels?|px|rahmen|gerahmt|cadre|lijst",
+)
+
+# A comma before three digits could mark thousands or decimals, so such a number is not read.
+_NUMBER = r"(?<![\d.,/])(?:\d+[ -]\d+/[1-9]\d*|\d+/[1-9]\d*|\d+(?:\.\d+|,\d\d?)?)(?![.,/]?\d)"
+_UNIT = r'(?:(?:cm|mm|m|inches|inch|in)\b\.?|")'
+_PRODUCT = re.compile(rf"({_NUMBER}) ?({_UNIT})? ?x ?({_NUMBER}) ?({_UNIT})?(?: ?x ?{_NUMBER} ?({_UNIT})?)?")
+_LENGTH = re.compile(rf"({_NUMBER}) ?({_UNIT})?")
+_NAMED = [re.compile(rf"\b(?:{words})\b[.: ]*{_LENGTH.pattern}") for words in (_HEIGHT_WORDS, _WIDTH_WORDS)]
+
+
+def dimensions_in(records: pa.Table) -> list[Sides | None]:
+    """Return each record's sides, or None where it gives none, or two sizes that disagree.
+
+    They may be in one cell, such as "H x W: 52 x 31 cm", or under headings such as "Width (cm)".
+    """
+    headings = [heading for heading in records.column_names[1:] if heading not in _OTHER_THING]
+    readings = [
+        [_sides_in(cell, _unit_in(heading)) if cell else () for cell in records[heading].to_pylist()]
+        for heading in headings
+        if heading in _BOTH_SIDES and heading not in _HEIGHT and heading not in _WIDTH
+    ]
+    heights, widths = ([heading for heading in headings if heading in side] for side in (_HEIGHT, _WIDTH))
+    if heights and widths:
+        columns = (
+            [length_in(cell or "", _unit_in(heading)) for cell in records[heading].to_pylist()]
+            for heading in (heights[0], widths[0])
+        )
+        readings.append([_as_sides(height, width) for height, width in zip(*columns, strict=True)])
+    if not readings:
+        return [None] * len(records)
+    return [_agreed([sides for cell in cells for sides in cell]) for cells in zip(*readings, strict=True)]
+
+
+@lru_cache(10_000)
+def _sides_in(cell: str, default_unit: str | None) -> tuple[Sides, ...]:
+    """Every size that a cell gives for the cloth itself."""
+    statements = [part for part in re.split(r"[;|\n]", _plain(cell)) if part not in _OTHER_THING]
+    found: tuple[Sides, ...] = ()
+    for first, first_unit, second, second_unit, last_unit in _PRODUCT.findall(";".join(statements)):
+        unit = second_unit or last_unit or first_unit or default_unit
+        found += _as_sides(_centimetres(first, first_unit or unit), _centimetres(second, unit))
+    heights, widths = (named.findall(";".join(statements)) for named in _NAMED)
+    if not found and len(heights) == len(widths) == 1:
+        unit = widths[0][1] or heights[0][1] or default_unit
+        found = _as_sides(*(_centimetres(number, own or unit) for number, own in (*heights, *widths)))
+    return found
+
+
+def length_in(cell: str, default_unit: str | None = None) -> float | None:
+    """Return the centimetres in a text such as "10,5 cm" or "4 1/2 in", or None if it is not one length."""
+    found = _LENGTH.fullmatch(_plain(cell).strip())
+    return _centimetres(found[1], found[2] or default_unit) if found else None
+
+
+def _plain(cell: str) -> str:
+    """The text in lower case, with one spelling of each sign: 20½″ × is 20 1/2" x."""
+    text = unicodedata.normalize("NFKC", re.sub(r" ?([¼-¾⅐-⅞])", r" \1", cell)).lower()
+    return re.sub("′′|”|''", '"', text).replace("⁄", "/").replace("×", "x")
+
+
+def _unit_in(heading: str) -> str | None:
+    # The last unit counts, since "in" is not one in "Width in cm".
+    return next((word for word in reversed(words_of(heading)) if word in CENTIMETRES_IN), None)
+
+
+def _centimetres(number: str, unit: str | None) -> float | None:
+    if not unit:
+        return None
+    terms = (term.partition("/") for term in re.split("[ -]", number.replace(",", ".")))
+    return sum(float(top) / float(bottom or 1) for top, _, bottom in terms) * CENTIMETRES_IN[unit.rstrip(".")]
+
+
+def _as_sides(first: float | None, second: float | None) -> tuple[Sides, ...]:
+    return ((max(first, second), min(first, second)),) if first and second else ()
+
+
+def _agreed(sizes: list[Sides]) -> Sides | None:
+    is_agreed = all(abs(size[k] / sizes[0][k] - 1) <= ROUNDING for size in sizes for k in (0, 1))
+    return sizes[0] if sizes and is_agreed else None

@@ -1,0 +1,27 @@
+import pyarrow as pa
+import pytest
+
+from archive_lattice.records.dimensions import dimensions_in
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ({"dimensions": "H x W: 52 x 31 cm (20 1/2 x 12 3/16 in.)"}, (52, 31)),
+        ({"dimensions": "H x W x D: 310 × 520 × 2 mm"}, (52, 31)),
+        ({"maße": "31,5 cm x 52 cm"}, (52, 31.5)),
+        ({"measurements": "20½″ x 10″"}, (52.07, 25.4)),
+        ({"measurements": "Length: 52 cm, Width: 31 cm"}, (52, 31)),
+        ({"dimensions": "Overall: 52 x 31 cm; Repeat: 10 x 8 cm\nFramed: 60 x 40 cm"}, (52, 31)),
+        ({"size_in_cm": "52x31"}, (52, 31)),
+        ({"height_cm": "52", "width_cm": "31", "repeat_width_cm": "8"}, (52, 31)),
+        ({"height": "52", "width": "31"}, None),
+        ({"dimensions": "a: 52 x 31 cm; b: 20 x 10 cm"}, None),
+        ({"dimensions": "1,200 x 310 mm"}, None),
+        ({"dimensions": "0 x 31 cm"}, None),
+        ({"repeat_size": "10 x 8 cm"}, None),
+    ],
+)
+def test_only_the_size_of_the_cloth_itself_is_read(cells, expected):
+    (sides,) = dimensions_in(pa.Table.from_pylist([{"path": "a.tif"} | cells]))
+    assert sides == (expected and pytest.approx(expected))
