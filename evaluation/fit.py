@@ -35,7 +35,7 @@ LOOK_ALIKES = ("alternating_colours", "emblems", "mirrored_rows", "pattern", "do
 # The finest repeats only show on large scans, so these kinds are drawn this many times larger.
 FINE_KINDS, FINE_KIND_SCALE = ("dots", "halftone", "plain_weave"), 2
 # A repeat that is missed reaches no curator, while a false one is seen in the gallery. So repeats count more.
-REPEAT_WEIGHT = 1.5
+REPEAT_WEIGHT = 2.5
 # A small set of real images counts this much more, or a large one would decide everything.
 SMALL_SET_WEIGHT, SMALL_SET = 2.0, 100
 
@@ -95,7 +95,13 @@ def calibration_of(cases: Iterable[Case], links: LinkConstants, models: ModelCon
     for case in cases:
         comparison = Comparison((), case.evidence, case.models, links, models)
         winner = comparison.winner
-        answers.append((comparison.lead, winner < len(case.models), case.is_right[winner]))
+        answers.append(
+            (
+                comparison.lead,
+                comparison.fit(winner) if winner < len(case.models) else np.nan,
+                case.is_right[winner],
+            )
+        )
     return calibrated(*map(np.array, zip(*answers, strict=True)))
 
 

@@ -36,7 +36,7 @@ class Case:
     @classmethod
     def of(cls, comparison: Comparison, judge: Callable[[np.ndarray], bool], weight: float = 1.0) -> Self:
         """`judge` says whether none, one or two translations are the labelled answer."""
-        is_right = [judge(comparison.translations(model)) for model in range(len(comparison.models) + 1)]
+        is_right = [judge(comparison.answer(model)) for model in range(len(comparison.models) + 1)]
         return cls(replace(comparison.evidence), comparison.models, np.array(is_right), weight)
 
     def bics(self, links: LinkConstants, models: ModelConstants) -> np.ndarray:
@@ -85,14 +85,14 @@ def improved(
     return LinkConstants(*moved[: len(fields(links))]), ModelConstants(*moved[len(fields(links)) :])
 
 
-def calibrated(leads: np.ndarray, repeats: np.ndarray, is_right: np.ndarray) -> Calibration:
-    """The calibration under which answers with these leads are likeliest to have fared as they did."""
+def calibrated(leads: np.ndarray, fits: np.ndarray, is_right: np.ndarray) -> Calibration:
+    """The calibration under which answers with these leads and fits are likeliest to fare as they did."""
 
     def surprise(numbers: np.ndarray) -> float:
-        probabilities = confidence(leads, Calibration(*numbers), repeats=repeats)
+        probabilities = confidence(leads, fits, Calibration(*numbers))
         return -float(np.log(np.where(is_right, probabilities, 1 - probabilities) + 1e-12).sum())
 
-    return Calibration(*minimize(surprise, [1.0, 0.0, 0.0, 4.0], method="Nelder-Mead").x.tolist())
+    return Calibration(*minimize(surprise, [1.0, 0.0, 0.0, 0.0, 4.0]).x.tolist())
 
 
 def _nudged(constants: Constants) -> Iterable[Constants]:

@@ -23,6 +23,9 @@ NODE_PRECISION = 1 / STEP
 NODES_COUNTED = 5
 """A saving counts only about this many independent observations of any cloth, so nodes are counted alike."""
 
+TRUE_MESHES = 0.9
+"""About this share of meshes are right, on the `tune` fold. The rest follow a net or a filling."""
+
 JUDGED_STEP = 20
 """Pixels between nodes at most: finer than they were tracked, but too coarse for the weave to take over."""
 
@@ -87,9 +90,8 @@ def _judge_by(piece: Piece, pixels: np.ndarray, flat: Verdict, share: float) -> 
         for each in verdict.hypotheses[rank:]
     )
     # Both the repeat and its cell must be right, so the less sure of the two decides.
-    sureness = min(
-        float(confidence(bic_irregular - hypotheses[0].bic, fitted.CALIBRATION)), verdict.confidence or 0
-    )
+    in_repeat = confidence(bic_irregular - hypotheses[0].bic, verdict.fit or 0, fitted.CALIBRATION)
+    sureness = TRUE_MESHES * min(float(in_repeat), verdict.confidence or 0)
     judged = replace(
         verdict,
         bic_no_repeat=flat.bic_no_repeat,

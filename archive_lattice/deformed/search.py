@@ -15,7 +15,7 @@ SEEDS_PER_SCALE = 3
 HINT_VOTES = 0.8
 """Short of this at the two cheap scales, the search ends. Few paintings reach it."""
 
-ENOUGH_VOTES = 3.1
+ENOUGH_VOTES = 2.8
 """What one seed needs before any is tracked."""
 
 COARSE_PREFERENCE = 0.4

@@ -49,10 +49,10 @@ class Comparison:
     @cached_property
     def lead(self) -> float:
         """The log odds of the answer with the lowest BIC, against all other answers."""
-        best = self.translations(self.winner)
+        best = self.answer(self.winner)
         # A model this far behind cannot move the odds, so it is not worth asking whether it agrees.
         is_near = self.bics < self.bics.min() + FAR_BEHIND
-        agrees = [near and _agree(best, self.translations(model)) for model, near in enumerate(is_near)]
+        agrees = [near and _agree(best, self.answer(model)) for model, near in enumerate(is_near)]
         return min(lead(self.bics, np.array(agrees)), FAR_BEHIND)
 
     def basis(self, model: int) -> np.ndarray:
@@ -67,6 +67,10 @@ class Comparison:
     def translations(self, model: int) -> np.ndarray:
         """The translations that make a model, as rows (x, y)."""
         return self.evidence.vectors[self.basis(model)]
+
+    def answer(self, model: int) -> np.ndarray:
+        """The same, as they would be reported."""
+        return self.evidence.straightened(self.translations(model))
 
 
 def _agree(these: np.ndarray, those: np.ndarray) -> bool:

@@ -11,8 +11,8 @@ def lead(bics: np.ndarray, agrees: np.ndarray) -> float:
     return float(np.logaddexp.reduce(-bics[agrees]) - np.logaddexp.reduce(-bics[~agrees]))
 
 
-def confidence(leads: ArrayLike, calibration: Calibration, *, repeats: ArrayLike = True) -> np.ndarray:
-    """The share of answers with such a lead that were right, when the calibration was fitted."""
-    logits = calibration.intercept + calibration.slope * np.asarray(leads)
-    logits = logits + np.where(repeats, 0, calibration.no_repeat)
+def confidence(leads: ArrayLike, fits: ArrayLike, calibration: Calibration) -> np.ndarray:
+    """The share of answers with such a lead and fit that were right. The fit of "no repeat" is NaN."""
+    by_fit = np.nan_to_num(calibration.by_fit * np.asarray(fits), nan=calibration.no_repeat)
+    logits = calibration.intercept + calibration.slope * np.asarray(leads) + by_fit
     return (1 + np.tanh(logits / 2)) / 2 / (1 + np.exp(-calibration.ceiling))

@@ -71,7 +71,9 @@ def estimate(
         bic_irregular=float(np.delete(comparison.bics, lattices).min()),
         bic_no_repeat=float(comparison.bics[-1]),
         cloth=Box(*cloth.bounds),
-        confidence=float(confidence(comparison.lead, fitted.CALIBRATION, repeats=repeats)),
+        confidence=float(
+            confidence(comparison.lead, comparison.fit(winner) if repeats else np.nan, fitted.CALIBRATION)
+        ),
         fit=comparison.fit(lattices[0]) if lattices else 0.0,
     )
     if not repeats:

@@ -10,55 +10,55 @@ from dataclasses import dataclass
 class LinkConstants:
     """How likely a link is under a translation, and how much it counts."""
 
-    sharpness: float = 11.73
+    sharpness: float = 10.33
     """The nats that a unit of likeness is worth."""
-    chance_factor: float = 1.29
+    chance_factor: float = 1.34
     """How many times its chance level a patch's likeness is measured against."""
-    shortfall: float = 3.17
+    shortfall: float = 3.48
     """The nats lost per unit by which a copy is less alike than the patch's best match anywhere."""
-    excess_by_exactness: float = 2.55
+    excess_by_exactness: float = 1.68
     """The power of excess mismatch per unit of exactness. On a machine print, any difference is design."""
-    length_by_exactness: float = -0.40
+    length_by_exactness: float = -0.09
     """The slope in exactness of the power of length by which a ratio grows."""
-    offset: float = 4.54
+    offset: float = 4.46
     """The logarithm of the constant that normalises the likelihood ratio."""
-    offset_by_zoom: float = -1.56
+    offset_by_zoom: float = -1.14
     """Its change with the logarithm of the view's magnification."""
-    offset_by_cornerness: float = -1.65
+    offset_by_cornerness: float = -1.52
     """Its change with the logarithm of cornerness: a line's peak is a ridge, which holds more probability."""
-    log_stretch: float = -3.66
+    log_stretch: float = -3.54
     """Of the spread of copies along a translation, as a share of its length."""
-    log_bend: float = -1.56
+    log_bend: float = -1.91
     """Of the spread across it. Edgings curve and weft wanders more than cloth stretches."""
-    inlier_logit: float = -0.44
+    inlier_logit: float = -0.46
     """Of the probability that a patch has a copy at all. The rest are outliers, such as stains."""
-    unseen_cost: float = 9.93
+    unseen_cost: float = 11.65
     """The nats lost on a patch that shows detail where a repeat too fine to see predicts none."""
 
-    weight_by_zoom: float = 0.85
+    weight_by_zoom: float = 0.75
     """The power of its view's magnification by which a link is weighted."""
-    weight_by_prominence: float = 1.66
+    weight_by_prominence: float = 2.12
     """The slope of a weight's logit in the logarithm of contrast, against the cloth's boldest view."""
-    weight_by_change: float = 3.36
+    weight_by_change: float = 4.15
     """Its slope in the logarithm of the change along the translation. A line says nothing along itself."""
-    weight_by_resolution: float = 3.01
+    weight_by_resolution: float = 2.01
     """Its slope in the logarithm of length, where a translation is so short that the view aliases it."""
-    first_weight: float = 3.11
+    first_weight: float = 3.76
     """The logit of a typical link's weight, for a model's first translation."""
-    first_weight_by_contrast: float = -0.37
+    first_weight_by_contrast: float = -0.35
     """Its slope in the logarithm of contrast."""
-    first_weight_by_edge: float = -2.36
+    first_weight_by_edge: float = -2.29
     """Its slope in the squared distance from the centre line. What runs along an edge is only a frame."""
-    second_weight: float = -0.26
+    second_weight: float = -0.57
     """The same logit for a lattice's second translation."""
-    second_weight_by_cornerness: float = 4.38
+    second_weight_by_cornerness: float = 6.00
     """Its slope in the logarithm of cornerness. Any two steps on stripes would otherwise make a lattice."""
-    second_weight_by_edge: float = -6.45
+    second_weight_by_edge: float = -9.49
     """Its slope in the squared distance from the cloth's centre. A field lies inside its border."""
 
-    log_most_links: float = 4.09
+    log_most_links: float = 4.12
     """Links share their errors, so no number of them counts for more than this many."""
-    log_independence: float = -2.35
+    log_independence: float = -2.28
     """Patches overlap and views repeat each other, so a link counts for this share of an observation."""
 
 
@@ -66,44 +66,44 @@ class LinkConstants:
 class ModelConstants:
     """How much each of a model's translations counts, and the nats that it costs to state them."""
 
-    double_share: float = 0.14
+    double_share: float = 0.12
     """The weight of the saving at twice the first translation, whose links are largely implied by it."""
-    triple_share: float = 0.43
+    triple_share: float = 0.32
     """The same at three times."""
-    short_diagonal_share: float = 0.57
+    short_diagonal_share: float = 0.61
     """The same along the shorter diagonal of a lattice's cell."""
-    long_diagonal_share: float = 0.57
+    long_diagonal_share: float = 0.54
     """The same along the longer one."""
     first_share: float = -0.86
     """The change in the first translation's weight in a lattice, whose second uses the same patches."""
-    second_share: float = 0.22
+    second_share: float = 0.23
     """The weight of what the second translation saves when its links are weighted as the first's are."""
-    disagreement_cost: float = 13.30
+    disagreement_cost: float = 13.88
     """What a lattice would pay if all the design had a copy by one translation, and none by the other."""
-    faintness_worth: float = 1.15
+    faintness_worth: float = 0.99
     """The nats allowed for each unit that log prominence falls, since faint copies match less well."""
 
-    first_cost: float = 6.41
+    first_cost: float = 5.77
     """What a first translation of typical length costs, beyond its two parameters."""
-    first_cost_by_length: float = -3.28
+    first_cost_by_length: float = -3.10
     """Its slope in the logarithm of length."""
-    first_cost_by_narrowness: float = -0.77
+    first_cost_by_narrowness: float = -0.99
     """Its slope in the narrowness of the cloth."""
-    fineness_cost: float = 5.87
+    fineness_cost: float = 7.43
     """Its further slope among very short translations, most of which are weave or net."""
-    fineness_cost_by_exactness: float = -5.91
+    fineness_cost_by_exactness: float = -8.59
     """The change of that slope with exactness. Weave, net and halftone vary, and a fine print does not."""
-    sliver_cost: float = 0.88
+    sliver_cost: float = 0.75
     """Its slope as the logarithm of the overlap falls. Some sliver of a picture always matches by chance."""
-    second_cost: float = -4.19
+    second_cost: float = -4.05
     """What a second translation of typical length costs, beyond its two parameters."""
-    second_cost_by_length: float = -0.27
+    second_cost_by_length: float = -0.63
     """Its slope in the logarithm of length."""
-    second_cost_by_narrowness: float = 0.54
+    second_cost_by_narrowness: float = 1.13
     """Its slope in the narrowness of the cloth."""
-    second_upright_cost: float = 1.16
+    second_upright_cost: float = 0.96
     """What it costs more along the picture's axes, where threads, rows and frames match without a repeat."""
-    elongation_cost: float = 3.92
+    elongation_cost: float = 4.13
     """Its slope in the logarithm of the ratio of the two lengths. Most cells are compact."""
 
 
@@ -111,11 +111,13 @@ class ModelConstants:
 class Calibration:
     """From the posterior probability of an answer to the probability that it is right, in logits."""
 
-    slope: float = 1.02
+    slope: float = 0.93
     intercept: float = -0.36
-    no_repeat: float = 0.44
-    """This is added when the answer is that nothing repeats."""
-    ceiling: float = 3.55
+    by_fit: float = -0.11
+    """The slope in the share of the design on which a repeat holds."""
+    no_repeat: float = 1.09
+    """This is added instead when the answer is that nothing repeats."""
+    ceiling: float = 3.78
     """The logit of the highest confidence. However clear the evidence, some answers are wrong."""
 
 

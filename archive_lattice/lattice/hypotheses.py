@@ -21,6 +21,8 @@ SAME_TRANSLATION = 0.03
 MOST_OBLIQUE = 0.62
 # This many of the translations found in the whole cloth are measured again in the close-ups.
 PROMISING = 12
+# A cloth is striped if less than this share of its change lies along its lines.
+STRIPED = 0.1
 
 
 class Proposal(NamedTuple):
@@ -38,6 +40,7 @@ def compared(samples: Sequence[Patches], cloth: Cloth, proposals: Sequence[Propo
         side=math.sqrt(cloth.area),
         boldest_energy=max(patches.view.typical_energy for patches in samples),
         exactness=exactness(samples),
+        across_stripes=_across_stripes(samples),
         patch_count=max(1, sum(len(patches.points) for patches in samples)),
     )
     return Comparison(samples, evidence, _models(_bases(evidence.vectors), evidence.vectors))
@@ -82,6 +85,12 @@ def exactness(samples: Sequence[Patches]) -> float:
         np.concatenate([[0], *(getattr(each, name) for each in samples)]) for name in ("best", "energy")
     )
     return float(np.average(best, weights=np.sqrt(energy) + 1e-9))
+
+
+def _across_stripes(samples: Sequence[Patches]) -> np.ndarray | None:
+    xx, xy, yy = np.sum([each.energy @ each.structure for each in samples], axis=0)
+    (along, across), directions = np.linalg.eigh([[xx, xy], [xy, yy]])
+    return directions[:, 1] if along < STRIPED * (along + across) else None
 
 
 def _distinct(proposals: Sequence[Proposal]) -> np.ndarray:

@@ -42,6 +42,16 @@ class Evidence:
     exactness: float
     """How like a typical patch its best copy is."""
     patch_count: int
+    across_stripes: np.ndarray | None
+    """The unit vector across the cloth's stripes, if it has any."""
+
+    def straightened(self, vectors: np.ndarray) -> np.ndarray:
+        """Stripes allow any step that crosses one period, so a lone translation is turned straight across."""
+        if self.across_stripes is None or len(vectors) != 1:
+            return vectors
+        period = vectors[0] @ self.across_stripes
+        # The lines of a ribbon run along its translation, and are no stripes.
+        return period * self.across_stripes[None] if abs(period) > np.hypot(*vectors[0]) / 2 else vectors
 
     # The logarithms below are shifted to be near zero for a typical link, which keeps the fit well posed.
 

@@ -11,8 +11,6 @@ from archive_lattice.lattice.patches import RADIUS
 STRAY_COPIES = 0.03
 # A further translation helps to place the first two if it lies within this share of its length of them.
 AGREEMENT = 0.015
-# A cloth is striped if less than this share of its change lies along its lines.
-STRIPED = 0.1
 
 
 def field_of(comparison: Comparison, model: int) -> Box:
@@ -34,7 +32,7 @@ def field_of(comparison: Comparison, model: int) -> Box:
 
 
 def polished(comparison: Comparison, model: int) -> np.ndarray:
-    """The vectors that best fit all of a model's translations. The period of stripes goes straight across."""
+    """The vectors that best fit all of a model's translations."""
     links, vectors = comparison.evidence.links, comparison.translations(model)
     indices = comparison.models[model][comparison.models[model] != ABSENT]
     measured = comparison.evidence.vectors[indices]
@@ -43,12 +41,4 @@ def polished(comparison: Comparison, model: int) -> np.ndarray:
     precisions = np.bincount(links.translation, links.precision, indices.max() + 1)[indices]
     agrees = np.hypot(*(measured - steps @ vectors).T) < AGREEMENT * np.hypot(*measured.T)
     trust = np.sqrt(precisions * agrees)[:, None] + 1e-9
-    vectors = np.linalg.lstsq(steps * trust, measured * trust)[0]
-    if len(vectors) == 1:
-        xx, xy, yy = np.sum([each.energy @ each.structure for each in comparison.samples], axis=0)
-        (along, across), directions = np.linalg.eigh([[xx, xy], [xy, yy]])
-        normal = directions[:, 1]
-        # The lines of a ribbon run along its translation, and are no stripes.
-        if along < STRIPED * (along + across) and abs(vectors[0] @ normal) > np.hypot(*vectors[0]) / 2:
-            return (vectors @ normal)[:, None] * normal
-    return vectors
+    return comparison.evidence.straightened(np.linalg.lstsq(steps * trust, measured * trust)[0])

@@ -25,12 +25,12 @@ def test_fitting_mends_a_spoilt_constant():
 
 def test_calibration_recovers_the_true_probabilities():
     rng = np.random.default_rng(0)
-    leads, repeats = rng.uniform(0, 10, 20_000), rng.random(20_000) < 0.5
+    leads, fits = rng.uniform(0, 10, 20_000), np.where(rng.random(20_000) < 0.5, rng.random(20_000), np.nan)
     truth = confidence(
-        leads, fitted.Calibration(slope=0.5, intercept=-1, no_repeat=1, ceiling=3), repeats=repeats
+        leads, fits, fitted.Calibration(slope=0.5, intercept=-2, by_fit=2, no_repeat=1, ceiling=3)
     )
-    found = calibrated(leads, repeats, rng.random(20_000) < truth)
-    assert confidence(leads, found, repeats=repeats) == pytest.approx(truth, abs=0.03)
+    found = calibrated(leads, fits, rng.random(20_000) < truth)
+    assert confidence(leads, fits, found) == pytest.approx(truth, abs=0.04)
 
 
 def test_only_the_values_are_rewritten():

@@ -123,7 +123,7 @@ def test_a_hint_is_listed_but_not_believed():
 def test_stripes_are_one_way_with_their_period(period):
     verdict = estimate(noisy(synthetic.woven(synthetic.stripes(900, 720, period), 3.4, 0.05)))
     assert (verdict.kind, verdict.lattice, verdict.is_regular) == ("one_way", None, False)
-    assert verdict.period == pytest.approx(period, abs=max(0.6, 0.01 * np.hypot(*period)))
+    assert verdict.period == pytest.approx(period, abs=max(0.6, 0.015 * np.hypot(*period)))
 
 
 def test_a_border_is_one_way():

@@ -25,29 +25,45 @@ def test_each_kind_is_answered_rightly_at_least_three_times_in_four(kind):
     assert sum(answers_rightly(specimen(kind, seed, 400)) for seed in range(100, 104)) >= 3
 
 
-DECISIVE = {
-    "the mask": ("swatch", 100, 400),
-    "colour": ("alternating_colours", 102, 400),
-    "whitening": ("band", 101, 400),
-    "close-ups": ("dots", 101, 900),
-    "slides": ("mirrored_rows", 100, 400),
-    "outliers": ("field", 100, 400),
-    "exactness": ("alternating_colours", 100, 400),
-    "the cost of unseen detail": ("halftone", 104, 900),
-    "weights by direction": ("stripes", 100, 400),
-    "weights by prominence": ("band", 102, 400),
-    "further translations": ("field", 100, 400),
-    "the cost of disagreement": ("band", 106, 400),
-    "the penalty and priors": ("band", 100, 400),
+NEEDED_BY = {
+    "the mask": "swatch",
+    "colour": "alternating_colours",
+    "close-ups": "dots",
+    "slides": "curved_edging",
+    "outliers": "curved_edging",
+    "exactness": "alternating_colours",
+    "the cost of unseen detail": "halftone",
+    "weights by direction": "sampler",
+    "weights by prominence": "band",
+    "further translations": "field",
+    "the cost of disagreement": "band",
+    "the penalty and priors": "framed_picture",
 }
 
 
-@pytest.mark.parametrize("part", DECISIVE)
-def test_each_part_decides_some_image(part):
-    made = specimen(*DECISIVE[part])
-    assert answers_rightly(made)
+@pytest.mark.parametrize("part", NEEDED_BY)
+def test_some_kind_fares_worse_without_each_part(part):
+    kind = NEEDED_BY[part]
+    images = [specimen(kind, seed, 900 if kind in ("dots", "halftone") else 400) for seed in range(100, 104)]
+    right = sum(map(answers_rightly, images))
     with SWITCHES[part]():
-        assert not answers_rightly(made)
+        assert sum(map(answers_rightly, images)) < right
+
+
+def test_whitening_makes_a_patch_less_like_a_place_taken_at_random():
+    def chance():
+        return (
+            search(Pyramid(synthetic.scattered(400, 400)), Cloth.filling(400, 400)).samples[1].chance.mean()
+        )
+
+    whitened = chance()
+    with SWITCHES["whitening"]():
+        assert chance() > whitened + 0.02
+
+
+@pytest.mark.parametrize("seed", range(100, 104))
+def test_the_many_steps_that_cross_stripes_are_one_answer(seed):
+    assert estimate(specimen("stripes", seed, 400).pixels).confidence > 0.9
 
 
 def test_a_repeat_along_the_edge_counts_for_less_than_one_through_the_middle():
