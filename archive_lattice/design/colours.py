@@ -20,6 +20,8 @@ SAME_INK_SPREADS = 0.6
 LIKE_COLOUR = 15.0
 # This many pixels are tried as the centre of an ink. An ink that covers 3% is among them 98 times in 100.
 CANDIDATES = 128
+# Pixels whose channels differ by much less than this many levels count as equally dull.
+DULL = 30
 # A point is at an edge if the colours around it vary by more than this many levels, as a root mean square.
 EDGE_CONTRAST = 14
 
@@ -144,12 +146,15 @@ def _inks(rgb: np.ndarray, lab: np.ndarray) -> np.ndarray:
     radius = np.clip(SAME_INK_SPREADS * np.sqrt(distances.mean() / 2 + 1), *SAME_INK)
     closeness = np.maximum(1 - distances / radius**2, 0)
     unclaimed = np.ones(len(lab), np.float32)
+    vividness = (np.ptp(rgb, axis=1) + np.float32(DULL)) ** 4
     inks: list[np.ndarray] = []
     while len(inks) < MOST_COLOURS:
         best = (closeness @ unclaimed).argmax()
         weights = closeness[best] * unclaimed
         if inks and np.count_nonzero(weights) < LEAST_SHARE * len(lab):
             break
+        # Blur and compression only ever dull an ink, so its most vivid pixels are the truest.
+        weights = vividness * np.sqrt(weights)
         inks.append(weights @ rgb / weights.sum())
         # The ink's fringe is set aside with it, or it would be taken for a second ink.
         unclaimed[distances[best] < (1.25 * radius) ** 2] = 0

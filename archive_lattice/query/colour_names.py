@@ -97,6 +97,7 @@ def _basic_name(hue: "np.ndarray", saturation: "np.ndarray", value: "np.ndarray"
         ("cream", is_warm & is_light & (saturation < 0.36)),
         ("yellow", is_warm & (hue >= 39) & (value > 0.62) & (saturation >= 0.36)),
         ("orange", is_warm & is_light & (saturation > 0.5)),
+        ("cream", is_warm & (value > 0.85)),
         ("brown", is_warm & (hue < 52) | (hue < 15) & (value < 0.58) & (saturation < 0.45)),
         ("green", (hue >= 52) & (hue < 175)),
         ("blue", (hue >= 175) & (hue < 255)),
