@@ -22,7 +22,8 @@ def test_a_script_with_no_main_guard_gets_the_same_rows_from_two_workers(shelf, 
     shelf.fill(*(f"{number}.png" for number in range(6)))
     script = tmp_path / "script.py"
     script.write_text(
-        "import os, sys, archive_lattice\n"
+        # OpenCV and Faiss each set a variable when they are imported, which is none of the run's doing.
+        "import os, sys, archive_lattice, cv2, faiss\n"
         "environment = dict(os.environ)\n"
         "report = archive_lattice.index(sys.argv[1], sys.argv[2], workers=2)\n"
         "print(report.analysed, report.workers, environment == os.environ)\n"
