@@ -21,7 +21,7 @@ LONG_SHIFT = 0.3
 RIGID_CORRELATION = 0.25
 """Over a long shift, worn and hand-printed swatches keep more than this. Folds leave almost none."""
 
-FITS, SHARES_KEPT = (0.55, 0.85), (0.9, 0.5)
+FITS, SHARES_KEPT = (0.55, 0.85), (0.8, 0.5)
 """The share of the correlation one cell away that must be kept too: the poorer the fit, the more.
 
 Stains lower both correlations alike, while a gentle fold lowers the far one.
