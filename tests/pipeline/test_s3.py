@@ -37,7 +37,10 @@ def bucket(monkeypatch):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     s3fs.S3FileSystem.clear_instance_cache()
-    yield boto3.Session().resource("s3").create_bucket(Bucket="textiles")
+    bucket = boto3.Session().resource("s3").create_bucket(Bucket="textiles")
+    yield bucket
+    # Every mock server in a process shares one store, so the next test would find these objects.
+    bucket.objects.all().delete()
     server.stop()
 
 
