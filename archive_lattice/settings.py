@@ -1,5 +1,6 @@
 """Everything a user can set, as one typed object read from TOML."""
 
+import os
 import re
 import sys
 from functools import cache
@@ -72,6 +73,7 @@ class MetadataSettings(Section, frozen=True):
     pattern: str | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
+    date: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -88,6 +90,21 @@ class ScaleSettings(Section, frozen=True):
     column: str | None = None
     trust_dpi: bool | tuple[str, ...] = False
     """Whether a file's own DPI is believed: everywhere, nowhere, or in the folders listed."""
+
+
+class SubjectsSettings(Section, frozen=True):
+    """Search by what the picture shows. None of this changes a row."""
+
+    enabled: bool = False
+    model: Annotated[str, msgspec.Meta(min_length=1)] = "google/siglip2-base-patch16-224"
+    """A name on Hugging Face, or a folder. A folder is kept as an absolute path."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # OUT remembers the settings, and cron will start the next run in another folder.
+        if self.model.startswith((".", "~")) or os.path.isdir(self.model):  # noqa: PTH112
+            folder = os.path.expanduser(self.model)  # noqa: PTH111
+            msgspec.structs.force_setattr(self, "model", str(Path(folder).absolute()))
 
 
 class RunSettings(Section, frozen=True):
@@ -108,6 +125,7 @@ class Settings(Section, frozen=True):
     store: StoreSettings = StoreSettings()
     metadata: MetadataSettings = MetadataSettings()
     scale: ScaleSettings = ScaleSettings()
+    subjects: SubjectsSettings = SubjectsSettings()
     run: RunSettings = RunSettings()
 
     @classmethod
