@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from archive_lattice.cloth import Cloth, find_cloth
+from archive_lattice.cloth import Cloth, find_cloth, find_pieces
 from archive_lattice.deformed import find_deformation
 from archive_lattice.deformed.flattening import Flattened, flatten, sample, window_map
 from archive_lattice.deformed.mesh import Mesh
@@ -57,6 +57,8 @@ class Analysis(Verdict):
     crop: Box
     """What the thumbnail shows."""
     design: Design
+    pieces: "tuple[Analysis, ...]" = ()
+    """The swatches of a page, in reading order and in the page's pixels. All else is then of the largest."""
 
 
 def analyse(
@@ -86,11 +88,89 @@ def analyse(
     settings = settings or Settings()
     with timed("decode", timings):
         picture = _picture_of(image, settings)
+    pyramid = Pyramid(picture.pixels)
+    with timed("lattice", timings):
+        outlines = [] if settings.analysis.method == "paper" else find_pieces(pyramid)
+    if not outlines:
+        return _analyse_cloth(picture, pyramid, None, settings, timings)
+
+    whole = Box(0, 0, picture.width, picture.height)
+    boxes = [
+        Box(*outline.bounds).scaled(*np.divide(whole[2:], outline.size).tolist()) for outline in outlines
+    ]
+    with timed("decode", timings):
+        picture.read_ahead(boxes)
+    pieces = tuple(
+        analyse_piece(picture, box, settings, outline=outline, timings=timings)
+        for box, outline in zip(boxes, outlines, strict=True)
+    )
+    return replace(max(pieces, key=lambda piece: piece.cloth.area), pieces=pieces)
+
+
+def analyse_piece(
+    picture: Picture,
+    box: Box,
+    settings: Settings,
+    *,
+    outline: Cloth | None = None,
+    timings: dict[str, float] | None = None,
+) -> Analysis:
+    """Analyse a part of an image as one cloth, as sharply as if it were an image of its own.
+
+    Parameters
+    ----------
+    picture
+        The image.
+    box
+        The part, in the original's pixels. It lies within the image.
+    settings, timings
+        As for `analyse`.
+    outline
+        A mask of the piece, whose bounds are the box. By default, any backdrop within the box is found.
+
+    Returns
+    -------
+    Analysis
+        Its coordinates are those of the whole image.
+    """
+    with timed("decode", timings):
+        part = picture.part(*box)
+    own = outline and outline.cropped(*part.pixels.shape[1::-1])
+    found = _analyse_cloth(part, Pyramid(part.pixels), own, settings, timings)
+    x, y = box[:2]
+    return replace(
+        found,
+        width=picture.width,
+        height=picture.height,
+        cloth=found.cloth.moved(x, y),
+        field=found.field and found.field.moved(x, y),
+        crop=found.crop.moved(x, y),
+        mesh=found.mesh and replace(found.mesh, x=found.mesh.x + x, y=found.mesh.y + y),
+    )
+
+
+def describe_piece(
+    picture: Picture, box: Box, *, lattice: Lattice | None = None, period: Vector | None = None
+) -> tuple[Box, Design]:
+    """`describe` for the piece in that box of an image, as sharply as `analyse_piece` sees it."""
+    part = picture.part(*box)
+    outline = find_cloth(part.pixels)
+    cloth = Box(*outline.bounds).scaled(*np.divide(box[2:], outline.size).tolist())
+    crop, design = describe(part, lattice=lattice, period=period, cloth=cloth, outline=outline)
+    return crop.moved(box.x, box.y), design
+
+
+def _analyse_cloth(
+    picture: Picture,
+    pyramid: Pyramid,
+    outline: Cloth | None,
+    settings: Settings,
+    timings: dict[str, float] | None,
+) -> Analysis:
     pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
     # BLAS rounds differently on several threads, and an answer must be the same here as on a worker.
     with timed("lattice", timings), one_blas_thread():
-        pyramid = Pyramid(pixels)
-        outline = Cloth.filling(*pixels.shape[1::-1]) if is_paper else find_cloth(pyramid)
+        outline = outline or (Cloth.filling(*pixels.shape[1::-1]) if is_paper else find_cloth(pyramid))
         verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(pyramid, outline)
     if not verdict.is_regular:
         # The published method names a best lattice even where it finds no repeat. That is the runner-up.
@@ -152,7 +232,7 @@ def describe(
     whole, factor = Box(0, 0, picture.width, picture.height), picture.factor
     cloth = cloth or whole
     swatch = _swatch_of(picture, cloth, outline)
-    within = field and field._replace(x=field.x - cloth.x, y=field.y - cloth.y).scaled(1 / factor, 1 / factor)
+    within = field and field.moved(-cloth.x, -cloth.y).scaled(1 / factor, 1 / factor)
     if lattice:
         design, centre = describe_repeat(swatch, lattice.scaled(1 / factor, 1 / factor), factor, field=within)
         size = crop_size(lattice.reduced().basis)

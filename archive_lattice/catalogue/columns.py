@@ -6,6 +6,7 @@ from typing import Any
 
 from archive_lattice.analysis import Analysis
 from archive_lattice.catalogue.repeat import Repeat, box_columns, cell_columns, repeat_columns
+from archive_lattice.catalogue.schema import PIECE
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.resize import fit
@@ -17,17 +18,42 @@ HASHED_ROW_STEP = 8
 
 def image_columns(picture: Picture, analysis: Analysis, settings: Settings) -> dict[str, Any]:
     """All that follows from the file's content, and so stays with it when it is moved or copied."""
-    # Rows of the published method hold the best lattice even where the image is irregular.
-    lattice = analysis.lattice or (analysis.runner_up if settings.analysis.method == "paper" else None)
-    repeat = Repeat(lattice, analysis.period, analysis.mesh)
-    preview = fit(picture.pixels, settings.thumbnail.preview_size)
+    pieces = [
+        piece_columns(picture, piece, settings) | {"piece": number}
+        for number, piece in enumerate(analysis.pieces, 1)
+    ]
     return {
         "indexed_at": datetime.now(UTC),
         "image_hash": image_hash(picture),
         "width": picture.width,
         "height": picture.height,
         "dpi": picture.dpi,
-        "mean_rgb": list(picture.mean_rgb),
+        **_likeness_columns(picture, settings),
+        **_cloth_columns(picture, analysis, settings),
+        "pieces": pieces or None,
+    }
+
+
+def piece_columns(picture: Picture, piece: Analysis, settings: Settings) -> dict[str, Any]:
+    """One entry of the column `pieces`, without its number and its features."""
+    return {
+        **dict.fromkeys(PIECE.names),
+        **_likeness_columns(picture.part(*piece.cloth), settings),
+        **_cloth_columns(picture, piece, settings),
+        "corrected": False,
+    }
+
+
+def _likeness_columns(picture: Picture, settings: Settings) -> dict[str, Any]:
+    preview = jpeg.encode(fit(picture.pixels, settings.thumbnail.preview_size), settings.thumbnail.quality)
+    return {"mean_rgb": list(picture.mean_rgb), "preview": {"bytes": preview, "path": None}}
+
+
+def _cloth_columns(picture: Picture, analysis: Analysis, settings: Settings) -> dict[str, Any]:
+    # Rows of the published method hold the best lattice even where the image is irregular.
+    lattice = analysis.lattice or (analysis.runner_up if settings.analysis.method == "paper" else None)
+    repeat = Repeat(lattice, analysis.period, analysis.mesh)
+    return {
         "kind": analysis.kind,
         "is_regular": bool(analysis.is_regular),
         "bic_regular": analysis.bic_regular,
@@ -37,7 +63,6 @@ def image_columns(picture: Picture, analysis: Analysis, settings: Settings) -> d
         "fit": analysis.fit,
         "runner_up": analysis.runner_up and cell_columns(analysis.runner_up),
         **box_columns("cloth", analysis.cloth),
-        "preview": {"bytes": jpeg.encode(preview, settings.thumbnail.quality), "path": None},
         **repeat_columns(picture, repeat, analysis.crop, analysis.design, settings.thumbnail),
     }
 

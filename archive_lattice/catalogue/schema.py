@@ -118,6 +118,17 @@ CORRECTION_COLUMNS = (
     Column("model_t2_y", REAL, "In a corrected row, the model's `t2_y`"),
 )
 
+PIECE_COLUMNS = (
+    Column("piece", WHOLE, "The piece's number on its page, from 1, in reading order"),
+    *(column for column in IMAGE_COLUMNS if column.name in ("mean_rgb", "features")),
+    *LATTICE_COLUMNS,
+    *PICTURE_COLUMNS,
+    *DESIGN_COLUMNS,
+    *CORRECTION_COLUMNS,
+)
+"""The fields of a piece. Its `mean_rgb`, `features` and `preview` are of its own cloth alone."""
+PIECE = pa.struct([(column.name, column.type) for column in PIECE_COLUMNS])
+
 COLUMNS = (
     *FILE_COLUMNS,
     *IMAGE_COLUMNS,
@@ -125,6 +136,7 @@ COLUMNS = (
     *PICTURE_COLUMNS,
     *DESIGN_COLUMNS,
     *CORRECTION_COLUMNS,
+    Column("pieces", pa.list_(PIECE), "The swatches of a page, or null for one cloth"),
 )
 
 GroupKind = Literal["duplicate", "object", "family"]

@@ -2,5 +2,6 @@
 
 from archive_lattice.cloth.backdrop import find_cloth
 from archive_lattice.cloth.outline import Cloth
+from archive_lattice.cloth.pieces import find_pieces
 
-__all__ = ["Cloth", "find_cloth"]
+__all__ = ["Cloth", "find_cloth", "find_pieces"]

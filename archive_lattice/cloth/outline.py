@@ -43,6 +43,11 @@ class Cloth:
         x, y, width, height = (int(number) for number in (*low, *(high - low)))
         return x, y, width, height
 
+    def cropped(self, width: int, height: int) -> "Cloth":
+        """The same cloth in a picture, of that size, of its bounds alone."""
+        x, y, across, down = cv2.boundingRect(self.mask)
+        return Cloth(self.mask[y : y + down, x : x + across].copy(), (width, height))
+
     def within(self, window: Window, size: tuple[int, int] | None = None) -> np.ndarray:
         """The uint8 mask (y, x) of a window of the picture, at that width and height or at its own."""
         size = size or window[2:]

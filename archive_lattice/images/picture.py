@@ -1,6 +1,6 @@
 """An image as the analysis sees it: a working copy, and sharper parts of the original on request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -21,6 +21,8 @@ WORKING_PIXELS = 2_500_000
 GENEROUS_PATCH_SIDE = 512
 # Patches end on a grid of this many of their own pixels, so that one still serves when a crop moves a little.
 PATCH_GRID = 64
+# Several parts of an image are decoded together, unless that would hold more pixels than this (240 MB).
+MOST_READ_AHEAD = 80_000_000
 
 
 class Patch(NamedTuple):
@@ -113,6 +115,22 @@ class Picture:
             pixels = self.pixels[wanted.reduced(self.factor).slices]
         size = min(size, max(pixels.shape[:2]))
         return np.ascontiguousarray(shrink(pixels, *fitted(wanted.width, wanted.height, size)))
+
+    def part(self, x: int, y: int, width: int, height: int) -> "Picture":
+        """That part of the upright original as a picture of its own, with a working copy as sharp as any."""
+        size = max(width, height) // working_factor(width, height)
+        pixels = self.region(x, y, width, height, size=size)
+        if max(pixels.shape[:2]) < size:  # There is no master to read the detail from.
+            pixels = cv2.resize(pixels, fitted(width, height, size))
+        return Picture(pixels, width, height, dpi=self.dpi)
+
+    def read_ahead(self, parts: Sequence[tuple[int, int, int, int]]) -> None:
+        """Decode the detail of several parts (x, y, width, height) in one pass over the master."""
+        corners, sizes = np.reshape(parts, (-1, 2, 2)).transpose(1, 0, 2)
+        around = Window(*corners.min(axis=0).tolist(), *(corners + sizes).max(axis=0).tolist())
+        for factor in {working_factor(*size) for size in sizes.tolist()} - {self.factor}:
+            if around.width * around.height <= MOST_READ_AHEAD * factor**2:
+                self._detail(around, factor)
 
     def _detail(self, wanted: Window, factor: int) -> np.ndarray | None:
         """From a patch read earlier, or else from the master; None if there is neither."""

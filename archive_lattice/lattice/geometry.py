@@ -36,6 +36,13 @@ class Box(NamedTuple):
         """The rows and columns that it covers."""
         return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
 
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def moved(self, x: int, y: int) -> "Box":
+        return self._replace(x=self.x + x, y=self.y + y)
+
     def scaled(self, x_factor: float, y_factor: float) -> "Box":
         left, right = round(self.x * x_factor), round((self.x + self.width) * x_factor)
         top, bottom = round(self.y * y_factor), round((self.y + self.height) * y_factor)

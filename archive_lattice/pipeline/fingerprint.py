@@ -8,7 +8,7 @@ import msgspec
 from archive_lattice.settings import Settings
 
 # Raise this with any change to decoding, analysis or thumbnails that should reach existing catalogues.
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 
 
 def analysis_fingerprint(settings: Settings) -> str:

@@ -7,6 +7,7 @@ for is described at many more scales, since it may show any share of the cloth.
 import cv2
 import numpy as np
 
+from archive_lattice.images.picture import Picture
 from archive_lattice.images.resize import shrink
 from archive_lattice.lattice.geometry import Box
 
@@ -47,6 +48,15 @@ PLAIN_SHARE, NOISE = 0.15, 0.7
 
 _PLACE_UNITS = 65_535
 _FINENESS_UNITS = 16
+
+
+def image_features(picture: Picture, cloth: Box | None = None) -> bytes:
+    """The column `features` of a picture, or of the cloth in that box of its original."""
+    if cloth:
+        x, y, width, height = cloth.scaled(1 / picture.factor, 1 / picture.factor)
+        rows, columns = picture.pixels.shape[:2]
+        cloth = Box(min(x, columns - 1), min(y, rows - 1), width, height)
+    return stored_features(picture.pixels, cloth).tobytes()
 
 
 def stored_features(pixels: np.ndarray, cloth: Box | None = None) -> np.ndarray:

@@ -7,9 +7,10 @@ in pixels with x right and y down.
     scan = noisy(worn(pattern(512, 384, basis, seed=3)))
     photograph, coordinates = draped(textile(cell("p4g", 50), group="p4g"), 640, 480)
     specimen = museum.fragment(6000, 4000, seed=3)
+    page = pages.page(rows=(2, 3), touching=True)
 """
 
-from archive_lattice.synthetic import museum
+from archive_lattice.synthetic import museum, pages
 from archive_lattice.synthetic.cells import GROUPS, brick, cell, half_drop, rotated, straight
 from archive_lattice.synthetic.drape import draped, slack
 from archive_lattice.synthetic.effects import mounted, noisy, unevenly_lit, worn, woven
@@ -30,6 +31,7 @@ __all__ = [
     "mounted",
     "museum",
     "noisy",
+    "pages",
     "painting",
     "pattern",
     "plain",

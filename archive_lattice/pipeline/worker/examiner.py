@@ -15,7 +15,6 @@ from archive_lattice.images.errors import UnreadableImage
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
 from archive_lattice.images.store import DamagedEntry, PixelStore, worth_keeping
-from archive_lattice.lattice.geometry import Box
 from archive_lattice.pipeline.worker.messages import (
     Batch,
     BatchResult,
@@ -25,7 +24,7 @@ from archive_lattice.pipeline.worker.messages import (
     Outcome,
     content_key,
 )
-from archive_lattice.relations.features import stored_features
+from archive_lattice.relations.features import image_features
 from archive_lattice.timing import timed
 
 
@@ -83,10 +82,10 @@ class Examination:
         picture, analysis = self._picture, self._analysis
         if picture and analysis:
             with self._recording_failure(), timed("features", self.result.cpu_seconds):
-                x, y, width, height = analysis.cloth.scaled(1 / picture.factor, 1 / picture.factor)
-                rows, columns = picture.pixels.shape[:2]
-                cloth = Box(min(x, columns - 1), min(y, rows - 1), max(width, 1), max(height, 1))
-                self._outcome.columns["features"] = stored_features(picture.pixels, cloth).tobytes()
+                row = self._outcome.columns
+                row["features"] = image_features(picture, None if analysis.pieces else analysis.cloth)
+                for entry, piece in zip(row["pieces"] or (), analysis.pieces, strict=True):
+                    entry["features"] = image_features(picture.part(*piece.cloth))
 
     def keep(self) -> None:
         """Save a working copy, if the settings ask for one."""
