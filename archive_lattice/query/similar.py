@@ -1,5 +1,6 @@
 """The images most like one: by design, whatever its colourway and scale, or by the geometry of the cell."""
 
+import os
 from collections.abc import Container
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, get_args
@@ -21,6 +22,7 @@ from archive_lattice.query.sql import QueryError, identifier, unknown
 from archive_lattice.settings import Settings
 
 if TYPE_CHECKING:
+    from archive_lattice.analysis import Image
     from archive_lattice.relations.matching import Match
     from archive_lattice.relations.portrait import Portrait
 
@@ -40,6 +42,8 @@ class Answer(NamedTuple):
     match: "Match"
     region: list[list[float]] | None = None
     """Where the specimen's corners lie on the image, as (x, y) in pixels, if the two were aligned."""
+    path: str = ""
+    piece: int | None = None
 
 
 class Neighbours:
@@ -88,8 +92,11 @@ class Neighbours:
             raise CatalogueError(f"{path} is neither a path in the catalogue nor a file.")
         return analysed(path, path, settings)
 
-    def catalogued(self, path: str) -> Specimen:
-        if path not in self.paths:
+    def holds(self, path: str) -> bool:
+        return path in self.paths
+
+    def catalogued(self, path: str, piece: int | None = None) -> Specimen:
+        if not self.holds(path):
             raise CatalogueError(f"{path} is not in the catalogue.")
         row = self.paths.index(path)
         signature = self._signatures[row].tobytes() if self._is_signed[row] else None
@@ -134,7 +141,10 @@ class Neighbours:
         candidates = np.flatnonzero(is_eligible & ~np.isnan(distances))
         order = candidates[np.argsort(distances[candidates], kind="stable")[:limit]].tolist()
         return [
-            found.get(row, Answer(row, 0, "alike"))._replace(distance=float(distances[row])) for row in order
+            found.get(row, Answer(row, 0, "alike"))._replace(
+                distance=float(distances[row]), path=self.paths[row]
+            )
+            for row in order
         ]
 
     def _compared(
@@ -210,6 +220,25 @@ class Neighbours:
         if folder and file.is_relative_to(folder.resolve()):
             return escape_path(file.relative_to(folder.resolve()).as_posix())
         return None
+
+
+def find_similar(
+    out_folder: OutFolder,
+    image: "Image",
+    *,
+    piece: int | None,
+    by: By,
+    limit: int,
+    choices: Choices,
+    settings: Settings,
+) -> pa.Table:
+    """Do the work of `Catalogue.similar`."""
+    neighbours = Neighbours(out_folder, choices=choices)
+    if isinstance(image, str | os.PathLike):
+        specimen = neighbours.specimen(os.fspath(image), settings)
+    else:
+        specimen = analysed("The array", image, settings)
+    return neighbours.nearest(specimen, by=by, limit=limit)
 
 
 def _read(database: Database, choices: Choices) -> pa.Table:
