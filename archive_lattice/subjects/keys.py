@@ -1,0 +1,15 @@
+"""What an embedding is filed under: the image's pixels and, for a piece, its box. No rename changes that."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+BOX = "cloth_x", "cloth_y", "cloth_width", "cloth_height"
+
+KEY_SQL = f"if(piece IS NULL, image_hash, concat_ws(':', image_hash, {', '.join(BOX)}))"
+"""The key of a row of the table `cloths`."""
+
+
+def piece_keys(image_hashes: pa.Array, pieces: pa.StructArray) -> pa.Array:
+    """The same keys as `KEY_SQL` gives, for pieces and the hashes of their pages."""
+    sides = (pieces.field(name).cast(pa.string()) for name in BOX)
+    return pc.binary_join_element_wise(image_hashes, *sides, ":")
