@@ -26,6 +26,7 @@ from archive_lattice.lattice import paper
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
 from archive_lattice.lattice.verdict import Verdict
+from archive_lattice.lattice.views import Views
 from archive_lattice.settings import Settings
 from archive_lattice.threads import one_blas_thread
 from archive_lattice.timing import timed
@@ -170,8 +171,8 @@ def _analyse_cloth(
     pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
     # BLAS rounds differently on several threads, and an answer must be the same here as on a worker.
     with timed("lattice", timings), one_blas_thread():
-        outline = outline or (Cloth.filling(*pixels.shape[1::-1]) if is_paper else find_cloth(pyramid))
-        verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(pyramid, outline)
+        views = Views.of(pyramid, Cloth.filling(*pixels.shape[1::-1]) if is_paper else outline)
+        verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(views)
     if not verdict.is_regular:
         # The published method names a best lattice even where it finds no repeat. That is the runner-up.
         verdict = replace(verdict, lattice=None)
@@ -190,7 +191,7 @@ def _analyse_cloth(
                 period=verdict.period,
                 cloth=verdict.cloth,
                 field=verdict.field,
-                outline=outline,
+                outline=views.cloth,
             )
     return Analysis(
         **vars(verdict), width=picture.width, height=picture.height, mesh=mesh, crop=crop, design=design

@@ -12,14 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from archive_lattice.cloth import find_cloth
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
-from archive_lattice.images.resize import Pyramid
 from archive_lattice.lattice import fitted
 from archive_lattice.lattice.comparison import Comparison
 from archive_lattice.lattice.fitted import Calibration, LinkConstants, ModelConstants
 from archive_lattice.lattice.search import search
+from archive_lattice.lattice.views import Views
 from evaluation.fitting import Case, calibrated, improved
 from evaluation.generated import KINDS, specimen
 from evaluation.judging import is_right, truth_of
@@ -86,7 +85,7 @@ def case_of(task: tuple[Source, float]) -> Case:
     def judge(vectors: np.ndarray) -> bool:
         return is_right(truth, ("irregular", "one_way", "regular")[len(vectors)], vectors * picture.factor)
 
-    comparison = search(Pyramid(picture.pixels), find_cloth(picture.pixels))
+    comparison = search(Views.of(picture.pixels))
     return Case.of(comparison, judge, weight * (1 if truth.label == "irregular" else REPEAT_WEIGHT))
 
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from archive_lattice.cloth import Cloth, find_cloth
-from archive_lattice.images.resize import Pyramid
+from archive_lattice.cloth import Cloth
 from archive_lattice.lattice import fitted
 from archive_lattice.lattice.confidence import confidence
 from archive_lattice.lattice.geometry import Box, Lattice, oriented
 from archive_lattice.lattice.model import no_repeat
 from archive_lattice.lattice.search import search
 from archive_lattice.lattice.verdict import Hypothesis, Verdict
+from archive_lattice.lattice.views import Views
 from archive_lattice.lattice.winner import field_of, polished
 
 # Lattices whose vectors agree to this share of their lengths are one hypothesis, measured twice.
@@ -22,14 +22,14 @@ NARROWEST = 13
 
 
 def estimate(
-    pixels: np.ndarray | Pyramid, cloth: Cloth | None = None, *, hints: Sequence[Lattice] = ()
+    pixels: np.ndarray | Views, cloth: Cloth | None = None, *, hints: Sequence[Lattice] = ()
 ) -> Verdict:
     """Decide whether a picture repeats, and by which translations.
 
     Parameters
     ----------
     pixels
-        uint8 sRGB (y, x, 3), or a pyramid of them.
+        uint8 sRGB (y, x, 3), or the views of a cloth in them.
     cloth
         The part of them to judge. By default it is found.
     hints
@@ -40,8 +40,8 @@ def estimate(
     Verdict
         The model with the lowest BIC, in those pixels, x to the right and y down.
     """
-    pyramid = Pyramid.of(pixels)
-    cloth = cloth or find_cloth(pyramid)
+    views = pixels if isinstance(pixels, Views) else Views.of(pixels, cloth)
+    cloth = views.cloth
     if min(cloth.bounds[2:]) < NARROWEST:
         return Verdict(
             kind="irregular",
@@ -53,7 +53,7 @@ def estimate(
             confidence=1.0,
             fit=0.0,
         )
-    comparison = search(pyramid, cloth, hints)
+    comparison = search(views, hints)
     order = np.argsort(comparison.bics, kind="stable")
     lattices = [model for model in order if len(comparison.translations(model)) == 2]
     hypotheses: list[Hypothesis] = []

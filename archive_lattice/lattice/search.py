@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from archive_lattice.cloth import Cloth
-from archive_lattice.images.resize import Pyramid
 from archive_lattice.lattice import hypotheses
 from archive_lattice.lattice.comparison import Comparison
 from archive_lattice.lattice.geometry import Lattice
@@ -15,16 +12,7 @@ from archive_lattice.lattice.hypotheses import Proposal
 from archive_lattice.lattice.patches import Patches
 from archive_lattice.lattice.proposals import propose
 from archive_lattice.lattice.view import View
-
-
-class Zoom(NamedTuple):
-    """A view in which the cloth would have `side`² pixels, of which `shown`² are used."""
-
-    side: int
-    shown: int
-    patches: int
-    proposals: int
-
+from archive_lattice.lattice.views import Views, Zoom
 
 # These show the whole cloth, and find repeats from a sliver of overlap to about thirty across.
 GLANCE, WHOLE = Zoom(64, 64, 48, 6), Zoom(128, 128, 128, 10)
@@ -48,15 +36,15 @@ EXACT_AT_A_GLANCE = 0.8
 SHORTLIST, SHORTLIST_IF_SETTLED = 8, 4
 
 
-def search(pyramid: Pyramid, cloth: Cloth, hints: Sequence[Lattice] = ()) -> Comparison:
+def search(views: Views, hints: Sequence[Lattice] = ()) -> Comparison:
     """Propose translations from ever closer views, and compare the models that they make."""
     hinted = [Proposal(vector, 0) for hint in hints for vector in hint.reduced().basis]
     samples: list[Patches] = []
     proposals: list[Proposal] = []
 
     def look(zoom: Zoom) -> View:
-        view = View.of(pyramid, cloth, side=zoom.side, shown=zoom.shown)
-        samples.append(Patches.of(view, zoom.patches))
+        samples.append(views.look(zoom))
+        view = samples[-1].view
         # A closer view places a translation more exactly, so its proposals come first.
         proposals[:0] = [
             Proposal(each, 1 / view.scale.max()) for each in propose(samples[-1], zoom.proposals)
@@ -64,7 +52,7 @@ def search(pyramid: Pyramid, cloth: Cloth, hints: Sequence[Lattice] = ()) -> Com
         return view
 
     def compared() -> Comparison:
-        return hypotheses.compared(tuple(samples), cloth, [*hinted, *proposals])
+        return hypotheses.compared(tuple(samples), views.cloth, [*hinted, *proposals])
 
     look(GLANCE)
     if hypotheses.exactness(samples) > EXACT_AT_A_GLANCE and (clear := _settled(compared(), least_vectors=2)):
@@ -72,7 +60,7 @@ def search(pyramid: Pyramid, cloth: Cloth, hints: Sequence[Lattice] = ()) -> Com
     look(WHOLE)
     if clear := _settled(rough := compared()):
         return hypotheses.shortlisted(clear, SHORTLIST_IF_SETTLED, hinted=len(hinted))
-    if close_ups := [zoom for zoom in CLOSE_UPS if zoom.side < MOST_ENLARGED * math.sqrt(cloth.area)]:
+    if close_ups := [zoom for zoom in CLOSE_UPS if zoom.side < MOST_ENLARGED * math.sqrt(views.cloth.area)]:
         proposals[:] = hypotheses.promising(rough)
         for zoom in close_ups:
             view = look(zoom)

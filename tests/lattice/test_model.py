@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from archive_lattice.cloth import find_cloth
-from archive_lattice.images.resize import Pyramid
 from archive_lattice.lattice import fitted, hypotheses
 from archive_lattice.lattice.hypotheses import Proposal
 from archive_lattice.lattice.likelihood import log_ratios
 from archive_lattice.lattice.search import search
+from archive_lattice.lattice.views import Views
 from archive_lattice.synthetic import noisy, pattern, straight
 
 PIXELS = noisy(pattern(400, 360, straight(52, 61)))
@@ -16,7 +16,7 @@ PIXELS = noisy(pattern(400, 360, straight(52, 61)))
 
 @pytest.fixture(scope="module")
 def comparison():
-    return search(Pyramid(PIXELS), find_cloth(PIXELS))
+    return search(Views.of(PIXELS))
 
 
 def test_a_bic_does_not_depend_on_the_rivals(comparison):

@@ -5,10 +5,10 @@ import pytest
 
 from archive_lattice import analyse, synthetic
 from archive_lattice.cloth import Cloth
-from archive_lattice.images.resize import Pyramid
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
 from archive_lattice.lattice.search import search
+from archive_lattice.lattice.views import Views
 from evaluation.ablation import SWITCHES
 from evaluation.generated import KINDS, specimen
 from evaluation.judging import is_right, truth_of
@@ -53,7 +53,7 @@ def test_some_kind_fares_worse_without_each_part(part):
 def test_whitening_makes_a_patch_less_like_a_place_taken_at_random():
     def chance():
         return (
-            search(Pyramid(synthetic.scattered(400, 400)), Cloth.filling(400, 400)).samples[1].chance.mean()
+            search(Views.of(synthetic.scattered(400, 400), Cloth.filling(400, 400))).samples[1].chance.mean()
         )
 
     whitened = chance()
@@ -70,7 +70,7 @@ def test_a_repeat_along_the_edge_counts_for_less_than_one_through_the_middle():
     def saving_of_a_band_at(top):
         pixels = synthetic.scattered(400, 400, seed=1).copy()
         pixels[top : top + 130] = synthetic.pattern(400, 130, synthetic.straight(50, 130))
-        comparison = search(Pyramid(pixels), Cloth.filling(400, 400), [Lattice((50, 0), (0, 130))])
+        comparison = search(Views.of(pixels, Cloth.filling(400, 400)), [Lattice((50, 0), (0, 130))])
         return comparison.saved.as_first[0]
 
     advantage = saving_of_a_band_at(135) - saving_of_a_band_at(0)
