@@ -40,6 +40,13 @@ class Box(NamedTuple):
     def area(self) -> int:
         return self.width * self.height
 
+    def overlap(self, other: "Box") -> float:
+        """The area that two boxes share, over the area that either covers."""
+        across = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        down = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        shared = max(across, 0) * max(down, 0)
+        return shared / (self.area + other.area - shared)
+
     def moved(self, x: int, y: int) -> "Box":
         return self._replace(x=self.x + x, y=self.y + y)
 

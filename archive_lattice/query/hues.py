@@ -9,7 +9,6 @@ from functools import cache
 
 import numpy as np
 
-from archive_lattice.design.colours import LIKE_COLOUR, colour_distances, rgb_of
 from archive_lattice.query.colour_names import COLOURS, SHADES, basic_names, has_shade
 
 # Nobody would call a cloth red if less than this share of it were red.
@@ -33,13 +32,18 @@ def named_colours_sql() -> str:
 
 
 def like_colour_sql(text: str, cells: str | None) -> str | None:
-    """SQL for whether a row has a main colour of a shade's name, or like #rgb or #rrggbb. None if neither.
+    """SQL for whether a row has a main colour of some name, or like #rgb or #rrggbb. None if neither.
 
-    `cells` is a column that already holds CELLS_OF_ROW, if there is one.
+    `cells` is a column that already holds CELLS_OF_ROW, if there is one. A table that has it holds the basic
+    names too, so those then give None.
     """
     if text in SHADES:
         is_like = has_shade(_centres(), text)
+    elif text in COLOURS and cells is None:
+        is_like = basic_names(_centres()) >> COLOURS.index(text) & 1
     elif found := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text):
+        from archive_lattice.design.colours import LIKE_COLOUR, colour_distances, rgb_of  # This is slow.
+
         digits = found[1] if len(found[1]) == 6 else "".join(2 * digit for digit in found[1])
         is_like = colour_distances(rgb_of([digits])[0], _centres()) <= LIKE_COLOUR
     else:
