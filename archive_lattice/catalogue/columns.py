@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from archive_lattice.analysis import Analysis
-from archive_lattice.catalogue.repeat import Repeat, box_columns, cell_columns, repeat_columns
+from archive_lattice.catalogue.boxes import box_columns
+from archive_lattice.catalogue.repeat import Repeat, cell_columns, repeat_columns
 from archive_lattice.catalogue.schema import PIECE
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from archive_lattice.analysis import thumbnail
+from archive_lattice.catalogue.boxes import box_columns
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.design.description import Design
 from archive_lattice.images import jpeg
@@ -79,12 +80,3 @@ def iiif_region(crop: Box, width: int, height: int) -> str:
 
 def cell_columns(lattice: Lattice) -> dict[str, float]:
     return dict(zip(_VECTORS, (*lattice.t1, *lattice.t2), strict=True))
-
-
-def box_columns(name: str, box: Box) -> dict[str, int]:
-    return {f"{name}_{side}": int(value) for side, value in box._asdict().items()}
-
-
-def box_of(name: str, row: dict[str, Any]) -> Box:
-    """A row's "crop" or its "cloth"."""
-    return Box(*(row[f"{name}_{side}"] for side in Box._fields))

@@ -9,11 +9,13 @@ from typing import Literal
 
 import msgspec
 
+from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import GroupKind
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.store import Store
+from archive_lattice.lattice.geometry import Box
 
 _TABLE = """CREATE TABLE IF NOT EXISTS arrangements (
     number INTEGER PRIMARY KEY AUTOINCREMENT, made_at TEXT, curator TEXT, arrangement TEXT NOT NULL)"""
@@ -26,6 +28,8 @@ class Identity(msgspec.Struct, frozen=True):
     sha256: str
     path: str
     """Where it then was, for a person who reads the table."""
+    box: Box | None = None
+    """The piece's place on the page, if it is a piece."""
 
 
 class Arrangement(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -38,7 +42,12 @@ class Arrangement(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
 
 
 def identities_of(rows: Sequence[Row]) -> tuple[Identity, ...]:
-    return tuple(Identity(row["image_hash"], row["sha256"], row["path"]) for row in rows)
+    return tuple(
+        Identity(
+            row["image_hash"], row["sha256"], row["path"], box_of("cloth", row) if row.get("piece") else None
+        )
+        for row in rows
+    )
 
 
 class Arrangements:

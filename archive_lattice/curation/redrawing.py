@@ -3,7 +3,8 @@
 from typing import Any
 
 from archive_lattice.analysis import describe
-from archive_lattice.catalogue.repeat import Repeat, box_of, repeat_columns
+from archive_lattice.catalogue.boxes import box_of
+from archive_lattice.catalogue.repeat import Repeat, repeat_columns
 from archive_lattice.images.picture import Picture
 from archive_lattice.settings import Settings
 

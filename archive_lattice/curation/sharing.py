@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from archive_lattice.catalogue.boxes import box_columns, box_of
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.repeat import box_columns, box_of
 from archive_lattice.curation.answers import VECTOR_COLUMNS, answer_of
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.history import StaleDecision

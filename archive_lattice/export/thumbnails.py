@@ -10,9 +10,10 @@ from PIL import Image
 
 from archive_lattice.analysis import thumbnail
 from archive_lattice.archive.paths import unescape_path
+from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.masters import picture_of
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.repeat import Repeat, box_of
+from archive_lattice.catalogue.repeat import Repeat
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.export.destination import Destination, digest
 from archive_lattice.images import jpeg

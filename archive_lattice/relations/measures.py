@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 import pyarrow as pa
 
+from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.repeat import box_of
 from archive_lattice.cloth import find_cloth
 from archive_lattice.relations.files import read_table, write_table
 from archive_lattice.relations.holdings import Holdings

@@ -49,8 +49,9 @@ class Originals:
     def tile(self, row: Row) -> bytes:
         """A PNG of the seamless tile of a whole row."""
         from archive_lattice.analysis import tile
+        from archive_lattice.catalogue.boxes import box_of
         from archive_lattice.catalogue.masters import picture_of
-        from archive_lattice.catalogue.repeat import Repeat, box_of
+        from archive_lattice.catalogue.repeat import Repeat
 
         with self._tiling:
             picture = picture_of(self._catalogue.out_folder, row)
