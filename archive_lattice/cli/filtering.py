@@ -4,7 +4,9 @@ import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from archive_lattice.query.filters import FILTERS, STATUS, Filter, OneOf, choices_of
+from archive_lattice.query.sql import PassedOver
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -44,7 +47,8 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
         choices = choices_of({filter.name: arguments.pop(filter.name) for filter in FILTERS})
         if include_missing:
             choices[STATUS.name] = [*choices.get(STATUS.name, STATUS.options), "missing"]
-        command(choices=choices, **arguments)
+        with _saying_what_was_passed_over():
+            command(choices=choices, **arguments)
 
     keyword = functools.partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
     parameters = [
@@ -70,6 +74,26 @@ def print_rows(table: "pa.Table", format: Format) -> None:
 def split_names(lists: list[str] | None) -> list[str]:
     """The names in an option that may be repeated, or given as a,b,c."""
     return [name.strip() for names in lists or () for name in names.split(",") if name.strip()]
+
+
+@contextmanager
+def _saying_what_was_passed_over() -> Iterator[None]:
+    """Print each PassedOver warning once, as a plain sentence, after the command's own output."""
+    sentences, show = dict[str, None](), warnings.showwarning
+
+    def note(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if category is PassedOver:
+            sentences[str(message)] = None
+        else:
+            show(message, category, *place)
+
+    with warnings.catch_warnings(action="always", category=PassedOver):
+        warnings.showwarning = note  # type: ignore[assignment]
+        try:
+            yield
+        finally:
+            for sentence in sentences:
+                typer.echo(sentence, err=True)
 
 
 def _option(filter: Filter) -> Any:

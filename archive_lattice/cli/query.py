@@ -7,22 +7,23 @@ import typer
 
 from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows, split_names, with_filters
 from archive_lattice.errors import UsageError
-from archive_lattice.query.filters import BY_NAME, CENTIMETRES_IN, Choices, Size, Where
+from archive_lattice.query.columns import BULKY_COLUMNS
+from archive_lattice.query.filters import Choices, Where
 
 # More rows than this would only scroll past.
 TABLE_ROWS = 100
 TABLE_COLUMNS = [
-    *("path", "kind", "bic_ratio", "confidence", "repeat_layout", "repeat_width_px", "repeat_height_px"),
-    *("repeat_width_cm", "repeat_height_cm", "error"),
+    *("path", "piece", "kind", "bic_ratio", "confidence", "repeat_layout"),
+    *("repeat_width_px", "repeat_height_px", "repeat_width_cm", "repeat_height_cm", "error"),
 ]
-_SHOWN_IF_FILLED = TABLE_COLUMNS[-3:]
+_SHOWN_IF_FILLED = ("piece", "repeat_width_cm", "repeat_height_cm", "error", "year_from", "year_to")
 
 
 @with_filters
 def query(
     out: Out,
     sql: Annotated[
-        str | None, typer.Argument(metavar="[SQL]", help="DuckDB SQL on the table `images`.")
+        str | None, typer.Argument(metavar="[SQL]", help="DuckDB SQL on `images`, `pieces` or `cloths`.")
     ] = None,
     *,
     columns: Annotated[list[str] | None, typer.Option(metavar="A,B", help="The columns to print.")] = None,
@@ -36,7 +37,7 @@ def query(
     choices: Choices,
 ) -> None:
     """Find images with plain filters or SQL, and print them as a table, CSV or JSON."""
-    from archive_lattice.query.reader import BULKY_COLUMNS, Catalogue
+    from archive_lattice.query.reader import Catalogue
 
     catalogue, is_table = Catalogue(out), format is Format.table
     if sql is not None:
@@ -51,7 +52,13 @@ def query(
         rows = catalogue.find(
             columns=[*TABLE_COLUMNS, *mentioned], sort=split_names(sort), limit=limit, **choices
         )
-        rows = rows.drop_columns([name for name in _SHOWN_IF_FILLED if rows[name].null_count == len(rows)])
+        rows = rows.drop_columns(
+            [
+                name
+                for name in _SHOWN_IF_FILLED
+                if name in rows.column_names and rows[name].null_count == len(rows)
+            ]
+        )
     else:
         rows = catalogue.find(columns=split_names(columns), sort=split_names(sort), limit=limit, **choices)
     shown = rows.slice(0, TABLE_ROWS) if is_table and sql is None and limit is None else rows
@@ -62,16 +69,8 @@ def query(
         )
     elif is_table and sql is None:
         typer.echo(f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}", err=True)
-    if not len(rows) and _needs_scale(choices):
-        typer.echo("Sizes in cm and inches find only images whose scale is known.", err=True)
-
-
-def _needs_scale(choices: Choices) -> bool:
-    lengths = [
-        value for name, values in choices.items() if isinstance(BY_NAME[name], Size) for value in values
-    ]
-    return any(length.lower().endswith(tuple(CENTIMETRES_IN)) for length in lengths)
 
 
 def _compared_columns(choices: Choices) -> list[str]:
-    return [Where.parsed(condition)[0] for condition in choices.get("where", ())]
+    years = ["year_from", "year_to"] if choices.keys() & {"years", "search"} else []
+    return [*years, *(Where.parsed(condition)[0] for condition in choices.get("where", ()))]

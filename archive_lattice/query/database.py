@@ -1,44 +1,44 @@
-"""The table `images` in DuckDB: the parts, their groups, the records and any pending corrections."""
+"""The tables `images`, `cloths` and `pieces` in DuckDB: the parts, with their groups, records and corrections."""
 
-import glob
 import re
 import tempfile
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 from uuid import uuid4
 
 import duckdb
-import msgspec
+from duckdb.func import FunctionNullHandling
+from duckdb.sqltypes import INTEGER, VARCHAR, DuckDBPyType
 
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import GROUP_COLUMNS, SCHEMA, SHARED_COLUMNS
 from archive_lattice.curation.corrections import Corrections
-from archive_lattice.curation.overlay import OVERLAY_NEEDS, overlaid
-from archive_lattice.query.filters import FILTERS, Columns, OneOf
-from archive_lattice.query.sql import QueryError, identifier, literal, unknown
+from archive_lattice.query.cloths import LIGHT_COLUMNS, OWN_COLUMNS, StoredPages, bulky_field
+from archive_lattice.query.columns import Columns
+from archive_lattice.query.filters import FILTERS, OneOf
+from archive_lattice.query.pending import create_corrected
+from archive_lattice.query.records import create_records
+from archive_lattice.query.sql import QueryError, parquet, unknown
+from archive_lattice.query.sql import listed as listed
 
 Result = TypeVar("Result")
 State = list[tuple[str, int, int]]
 
 # A run replaces a part only every few seconds, so a query's second attempt nearly always succeeds.
 ATTEMPTS = 8
-_OVERLAY_KEY = ("path", "image_hash")
-# JSON holds bytes as base64.
-_FROM_BASE64 = {
-    "signature": "from_base64(signature)",
-    "thumbnail": "{'bytes': from_base64(thumbnail.bytes), 'path': thumbnail.path}",
-}
+_BOX = ("cloth_x", "cloth_y", "cloth_width", "cloth_height")
 _MISTAKES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
 
 
 class Database:
     """One connection, to the files as they stood when it was made.
 
-    The view `located` is `images` with one more column, `_part`: the file that holds the row. The view
-    `keyed` has `_picture` too: the row's key in the index of features.
+    `images` has a row for each file. `cloths` has one for each piece of a page and for each other file, and
+    `pieces` only the former. `located_images` and `located_cloths` also have `_part`: the file that holds
+    the row.
     """
 
     def __init__(self, out_folder: OutFolder, parts: list[Path] | None = None) -> None:
@@ -52,81 +52,78 @@ class Database:
         self.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         self._create_stored(parts or out_folder.parts())
         self.pending = Corrections(out_folder.root).pending()
-        self._create_corrected(self.pending)
-        records, metadata = "", []
-        if out_folder.metadata.exists():
-            self.connection.execute(f"CREATE VIEW records AS FROM {_read([out_folder.metadata])}")
-            records, metadata = "LEFT JOIN records USING (path)", self.connection.table("records").columns[1:]
-        self._create_grouped(out_folder)
-        self.connection.execute(f"CREATE VIEW keyed AS FROM grouped {records}")
-        self.connection.execute("CREATE VIEW located AS SELECT * EXCLUDE (_picture) FROM keyed")
-        self.connection.execute("CREATE VIEW images AS SELECT * EXCLUDE (_part) FROM located")
-        self.columns = Columns(self._types("images"), metadata)
+        corrected_pieces = create_corrected(self.connection, self.pending)
+        metadata, date = create_records(self.connection, out_folder)
+        files = f"FROM ({self._grouped(out_folder)}) LEFT JOIN records USING (path)"
+        self.connection.execute(
+            f"""CREATE VIEW located_images AS SELECT * EXCLUDE (_picture, _kin) {files};
+            CREATE VIEW located_cloths AS {self._cloths(files, corrected_pieces)};
+            CREATE VIEW images AS SELECT * EXCLUDE (_part) FROM located_images;
+            CREATE VIEW cloths AS SELECT * EXCLUDE (_part, pieces) FROM located_cloths;
+            CREATE VIEW pieces AS FROM cloths WHERE piece IS NOT NULL;
+            CREATE VIEW keyed AS SELECT * EXCLUDE (_kin), NULL::INT AS piece, NULL::INT AS piece_count {files};
+            CREATE VIEW located AS SELECT * EXCLUDE (_picture) FROM keyed"""
+        )
+        self.columns = Columns(
+            {name: str(type) for name, type in self._types("cloths").items()}, metadata, date
+        )
 
-    def _types(self, view: str) -> dict[str, str]:
-        relation = self.connection.table(view)
-        return dict(zip(relation.columns, map(str, relation.types), strict=True))
+    def _types(self, source: str) -> dict[str, DuckDBPyType]:
+        relation = self.connection.sql(f"FROM {source}")
+        return dict(zip(relation.columns, relation.types, strict=True))
 
     def _create_stored(self, parts: list[Path]) -> None:
-        rows = f"SELECT *, filename AS _part FROM {_read(parts)}"
+        rows = f"SELECT *, filename AS _part FROM {parquet(parts)}"
         # An older catalogue lacks today's new columns until a run has migrated it.
-        if set(SCHEMA.names) - set(self.connection.sql(rows).columns):
+        if set(SCHEMA.names) - set(self._types(f"({rows})")):
             self.connection.register("every_column", SCHEMA.empty_table())
             rows = f"FROM every_column UNION ALL BY NAME {rows}"
         self.connection.execute(f"CREATE VIEW stored AS {rows}")
+        self.connection.register("stored_pages", StoredPages(parts))
 
-    def _create_corrected(self, pending: dict[str, Row]) -> None:
-        """The view of the stored rows with the values that `overlaid` gives those that have a correction."""
-        rows = [overlaid(row, pending[row["image_hash"]]) for row in self._stored_rows(pending)]
-        if not rows:
-            self.connection.execute("CREATE VIEW corrected AS FROM stored")
-            return
-        names = sorted(set().union(*rows))
-        self._create_overlay(rows, names)
-        replaced = ", ".join(
-            f"if(list_contains(overlay._given, '{name}'), overlay.{name}, stored.{name}) AS {name}"
-            for name in names
-            if name not in _OVERLAY_KEY
-        )
-        self.connection.execute(
-            f"CREATE VIEW corrected AS SELECT stored.* REPLACE ({replaced}) "
-            f"FROM stored LEFT JOIN overlay USING ({listed(_OVERLAY_KEY)})"
-        )
+    def _grouped(self, out_folder: OutFolder) -> str:
+        """SQL for the corrected rows with their groups, which are null until a run has found them.
 
-    def _create_grouped(self, out_folder: OutFolder) -> None:
-        """The view of the corrected rows with their groups, which are null until a run has found them."""
-        if out_folder.groups.exists():
-            names = listed(column.name for column in GROUP_COLUMNS)
-            colours = ", ".join(f"coalesce(groups.{name}, own.{name}) AS {name}" for name in SHARED_COLUMNS)
-            rows = (
-                f"SELECT own.* REPLACE ({colours}), {names}, picture AS _picture FROM corrected AS own "
-                f"LEFT JOIN {_read([out_folder.groups])} AS groups USING (path, image_hash)"
-            )
-        else:
+        `_kin` lists the box and the family of each piece.
+        """
+        no_kin = f"NULL::STRUCT({', '.join(f'{side} INTEGER' for side in _BOX)}, family VARCHAR)[]"
+        if not out_folder.groups.exists():
             nulls = ", ".join(f"NULL::{column.type} AS {column.name}" for column in GROUP_COLUMNS)
-            rows = f"SELECT *, {nulls}, NULL::BIGINT AS _picture FROM corrected"
-        self.connection.execute(f"CREATE VIEW grouped AS {rows}")
-
-    def _stored_rows(self, image_hashes: Collection[str]) -> list[Row]:
-        """What `overlaid` needs of the rows of these images."""
-        if not image_hashes:
-            return []
-        names = ("path", *OVERLAY_NEEDS)
-        found = self.connection.execute(
-            f"SELECT {listed(names)} FROM stored WHERE image_hash IN (SELECT unnest(?::JSON::VARCHAR[]))",
-            [_json(list(image_hashes))],
+            return f"SELECT *, {nulls}, NULL::BIGINT AS _picture, {no_kin} AS _kin FROM corrected"
+        groups, names = parquet([out_folder.groups]), listed(column.name for column in GROUP_COLUMNS)
+        kin = "groups.pieces" if "pieces" in self._types(groups) else no_kin
+        colours = ", ".join(f"coalesce(groups.{name}, own.{name}) AS {name}" for name in SHARED_COLUMNS)
+        return (
+            f"SELECT own.* REPLACE ({colours}), {names}, picture AS _picture, {kin} AS _kin "
+            f"FROM corrected AS own LEFT JOIN {groups} AS groups USING (path, image_hash)"
         )
-        return [dict(zip(names, values, strict=True)) for values in found.fetchall()]
 
-    def _create_overlay(self, rows: list[Row], names: list[str]) -> None:
-        """The table `overlay`, whose column `_given` lists the columns for which its row has a value."""
-        types, blank = self._types("stored"), dict.fromkeys(names)
-        fields = ", ".join(f"{name} {types[name].replace('BLOB', 'VARCHAR')}" for name in names)
-        values = ", ".join(f"{_FROM_BASE64.get(name, name)} AS {name}" for name in names)
-        self.connection.execute(
-            f"CREATE TABLE overlay AS SELECT {values}, _given FROM (SELECT unnest(record) FROM "
-            f"(SELECT unnest(?::JSON::STRUCT({fields}, _given VARCHAR[])[]) AS record))",
-            [_json([blank | row | {"_given": list(row)} for row in rows])],
+    def _cloths(self, files: str, corrected_pieces: dict[str, list[Row] | None]) -> str:
+        """SQL for the files, with each page's row replaced by those of its pieces."""
+        types, own = self._types("stored"), {}
+        for name in OWN_COLUMNS[1:]:
+            own[name] = f"own.{name}" if name in LIGHT_COLUMNS else f"{name}_of_piece(_part, path, own.piece)"
+            if name not in LIGHT_COLUMNS:
+                self.connection.create_function(
+                    f"{name}_of_piece",
+                    bulky_field(name, corrected_pieces),
+                    [VARCHAR, VARCHAR, INTEGER],
+                    types[name],
+                    null_handling=FunctionNullHandling.SPECIAL,
+                )
+        # A piece is known by its box, since its number changes when a curator adds or deletes another.
+        has_box = " AND ".join(f"kin.{side} = own.{side}" for side in _BOX)
+        own["family"] = f"[kin.family for kin in _kin if {has_box}][1]"
+        replaced = ", ".join(
+            f"if(own.piece IS NULL, file.{name}, {sql}) AS {name}" for name, sql in own.items()
+        )
+        pieces = (
+            "SELECT path, len(pieces)::INTEGER AS piece_count, unnest(pieces) AS piece FROM corrected_pages"
+        )
+        return (
+            "SELECT path, own.piece, own.piece_count, "
+            f"file.* EXCLUDE (path, _picture, _kin) REPLACE ({replaced}) FROM ({files}) AS file "
+            f"LEFT JOIN (SELECT path, piece_count, piece.* FROM ({pieces})) AS own USING (path)"
         )
 
 
@@ -180,20 +177,6 @@ def explained(error: Exception, columns: Columns | None) -> Exception:
             "`DESCRIBE images` lists the columns."
         )
     if found := re.match(r'Table with name "?(.+?)"? does not exist', message):
-        return QueryError(f"There is no table {found[1]!r}. The table is called images.")
+        return QueryError(f"There is no table {found[1]!r}. The tables are images, pieces and cloths.")
     lines = message.splitlines()[: 1 if isinstance(error, duckdb.ConversionException) else 6]
     return QueryError("\n".join(line for line in lines if line.strip()))
-
-
-def listed(names: Iterable[str]) -> str:
-    return ", ".join(map(identifier, names))
-
-
-def _json(value: object) -> str:
-    """JSON is the way into DuckDB that needs no pandas, whose import would double the time of a query."""
-    return msgspec.json.encode(value).decode()
-
-
-def _read(files: list[Path]) -> str:
-    names = ", ".join(literal(glob.escape(str(file))) for file in files)
-    return f"read_parquet([{names}], hive_partitioning = false)"

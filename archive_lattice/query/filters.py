@@ -1,18 +1,20 @@
 """The plain filters: one definition for `query`, `thumbnails`, the page and Python.
 
-A filter tests a *field*, a SQL expression over the table `images`. The page's server works each field out
+A filter tests a *field*, a SQL expression over the table `cloths`. The page's server works each field out
 once; an exported site carries the fields' values and applies each class's test in the browser.
 """
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from archive_lattice.query import words
 from archive_lattice.query.colour_names import COLOURS, SHADES
-from archive_lattice.query.sql import QueryError, identifier, joined, literal, unknown
-from archive_lattice.records.headings import column_name
+from archive_lattice.query.columns import Columns
+from archive_lattice.query.columns import ordering as ordering
+from archive_lattice.query.comparisons import Clause, any_of, compared, number_in, overlapping, period_in
+from archive_lattice.query.sql import QueryError, joined, listed, literal, plain, unknown
 from archive_lattice.records.units import CENTIMETRES_IN
 
 Choices = Mapping[str, Sequence[str]]
@@ -22,30 +24,11 @@ WALLPAPER_GROUPS = (
     *("p1", "p2", "pm", "pg", "cm", "pmm", "pmg", "pgg", "cmm"),
     *("p4", "p4m", "p4g", "p3", "p3m1", "p31m", "p6", "p6m"),
 )
-TITLE_COLUMNS = "title", "object_title", "object_name", "name"
+_UNSCALED = {
+    "whose scale is not known": "coalesce(repeat_width_cm, repeat_height_cm) IS NULL "
+    "AND coalesce(repeat_width_px, repeat_height_px) IS NOT NULL"
+}
 _SYNONYMS = {"true": "yes", "false": "no", "gray": "grey", "ocher": "ochre", "centered": "centred"}
-
-
-@dataclass(frozen=True)
-class Columns:
-    """What the table `images` holds."""
-
-    types: Mapping[str, str]
-    """DuckDB's type of each column."""
-    metadata: Sequence[str]
-    """The columns that come from the archive's own records."""
-
-    def resolve(self, name: str) -> str:
-        """The column that a user means, who may spell it as the spreadsheet's heading."""
-        for spelling in name, f"record_{column_name(name)}", column_name(name):
-            if spelling in self.types:
-                return spelling
-        raise unknown("column", name, self.types)
-
-    @property
-    def title(self) -> str | None:
-        """The column of the records that holds titles, if there is one."""
-        return next((name for name in TITLE_COLUMNS if name in self.metadata), None)
 
 
 @dataclass(frozen=True)
@@ -55,6 +38,13 @@ class Context:
     columns: Columns
     choices: Choices
     stored: Mapping[str, str]
+
+    def field(self, name: str) -> str:
+        """The SQL for a filter's field."""
+        return f"({self.stored.get(name) or BY_NAME[name].field(self.columns)})"
+
+    def clauses(self, name: str, values: Sequence[str]) -> list[Clause]:
+        return BY_NAME[name].clauses(values, self.field(name), self)
 
 
 @dataclass(frozen=True)
@@ -68,7 +58,8 @@ class Filter:
         """The SQL for what this filter tests, if that is not plain columns."""
         return self.expression or None
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
+        """The conditions that a row must all meet."""
         raise NotImplementedError
 
 
@@ -88,19 +79,19 @@ class OneOf(Filter):
             raise unknown(self.name.replace("_", " "), name, self.options)
         return literal(name)
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
-        return f"{field} IN ({', '.join(map(self.checked, self.chosen(values)))})"
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
+        return [Clause(f"{field} IN ({', '.join(map(self.checked, self.chosen(values)))})")]
 
 
 class Layouts(OneOf):
     """A half-drop and its brick are one lattice, so either name finds both."""
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
         from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
 
         names = self.chosen(values)
         others = [EQUIVALENT_LAYOUTS[name][0] for name in names if name in EQUIVALENT_LAYOUTS]
-        return super().condition(names + others, field, context)
+        return super().clauses(names + others, field, context)
 
 
 class Colours(OneOf):
@@ -113,13 +104,13 @@ class Colours(OneOf):
 
         return named_colours_sql()
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
         from archive_lattice.query.hues import like_colour_sql
 
         names, cells = self.chosen(values), context.stored.get("colour_cells")
-        return joined(
-            "AND", (like_colour_sql(n, cells) or f"list_contains({field}, {self.checked(n)})" for n in names)
-        )
+        return [
+            Clause(like_colour_sql(n, cells) or f"list_contains({field}, {self.checked(n)})") for n in names
+        ]
 
 
 class Folders(Filter):
@@ -127,12 +118,12 @@ class Folders(Filter):
 
     metavar = "FOLDER"
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
         from archive_lattice.records.scale import as_prefix
 
         # Also exactly as given, since a backslash may be part of a name and no separator.
         prefixes = [literal(prefix) for folder in values for prefix in (as_prefix(folder), f"{folder}/")]
-        return joined("OR", (f"starts_with({field}, nfc_normalize({prefix}))" for prefix in prefixes))
+        return [any_of(Clause(f"starts_with({field}, nfc_normalize({prefix}))") for prefix in prefixes)]
 
 
 class Words(Filter):
@@ -141,17 +132,33 @@ class Words(Filter):
     metavar = "WORDS"
 
     def field(self, columns: Columns) -> str:
-        return _plain(f"concat_ws(chr(10), {', '.join(map(identifier, ['path', *columns.metadata]))})")
+        return plain(f"concat_ws(chr(10), {listed(['path', *columns.metadata])})")
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
-        terms = [term for value in values for term in self.terms(value)]
-        return joined("AND", (f"contains({field}, {_plain(literal(term))})" for term in terms))
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
+        return [Clause(words.holding(field, term)) for value in values for term in words.terms_of(value)]
 
-    @staticmethod
-    def terms(text: str) -> list[str]:
-        """The words outside quotes, and the phrases inside them. Phones and word processors curl quotes."""
-        parts = re.split('["“”„«»]', text)
-        return [*" ".join(parts[::2]).split(), *(" ".join(phrase.split()) for phrase in parts[1::2])]
+
+class Search(Filter):
+    """As Words, but a word that names a colour, a period or a layout also finds the cloths that have it."""
+
+    metavar = "WORDS"
+
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
+        clauses = []
+        for terms, meaning in (wish for value in values for wish in words.wishes_of(value)):
+            written = Clause(joined("AND", (words.holding(context.field("text"), term) for term in terms)))
+            meant = context.clauses(meaning.filter, [meaning.value]) if meaning else []
+            clauses.append(any_of([*meant, written]))
+        return clauses
+
+
+class Years(Filter):
+    """The years of the record's date overlap any of the periods given."""
+
+    metavar = "FROM-TO"
+
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
+        return [any_of(overlapping(period_in(value), context.columns) for value in values)]
 
 
 class Bound(Filter):
@@ -159,15 +166,16 @@ class Bound(Filter):
 
     metavar = "NUMBER"
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
-        return joined("AND", (self.compared(field, self.number(value)) for value in values))
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
+        gaps = {f"with no {self.expression}": f"{field} IS NULL AND kind IS NOT NULL"}
+        return [Clause(self.compared(field, self.number(value)), gaps) for value in values]
 
     def compared(self, field: str, number: float) -> str:
         return f"{field} {'>=' if self.name.startswith('min') else '<='} '{number!r}'::DOUBLE"
 
     def number(self, text: str) -> float:
         # A comma is a decimal comma, unless it could be a thousands separator.
-        number = _number(re.sub(r",(?!\d{3}\b)", ".", text))
+        number = number_in(re.sub(r",(?!\d{3}\b)", ".", text))
         if number is None:
             raise QueryError(f"{self.name.replace('_', '-')} takes a number such as 1.5, not {text!r}.")
         return number
@@ -180,17 +188,18 @@ class Size(Bound):
     sides: tuple[str, ...] = ("width", "height")
     metavar = "LENGTH"
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
         layouts = LAYOUT.chosen(context.choices.get(LAYOUT.name, ()))
-        return joined("AND", (self._within(value, layouts) for value in values))
+        return [self._within(value, layouts) for value in values]
 
-    def _within(self, length: str, layouts: list[str]) -> str:
+    def _within(self, length: str, layouts: list[str]) -> Clause:
         digits, unit = re.findall(r'(?s)^(.*?)\s*([a-z"]*)$', length.strip().lower())[0]
         if unit not in ("", "px", *CENTIMETRES_IN):
             raise QueryError(f"{length!r} is not a length. Write it like 300px, 20cm or 8in.")
         stored_unit = "cm" if unit in CENTIMETRES_IN else "px"
         sides = ", ".join(_quoted_side(side, stored_unit, layouts) for side in self.sides)
-        return self.compared(f"greatest({sides})", self.number(digits) * CENTIMETRES_IN.get(unit, 1))
+        test = self.compared(f"greatest({sides})", self.number(digits) * CENTIMETRES_IN.get(unit, 1))
+        return Clause(test, _UNSCALED if stored_unit == "cm" else {})
 
 
 class Where(Filter):
@@ -198,14 +207,15 @@ class Where(Filter):
 
     metavar = "CONDITION"
 
-    def condition(self, values: Sequence[str], field: str, context: Context) -> str:
+    def clauses(self, values: Sequence[str], field: str, context: Context) -> list[Clause]:
         groups = defaultdict(list)
         for text in values:
             name, operator, value = self.parsed(text)
             column = context.columns.resolve(name)
-            comparison = _comparison(column, context.columns.types[column], operator, value)
-            groups[column if operator == "=" else text].append(comparison)
-        return joined("AND", (joined("OR", group) for group in groups.values()))
+            groups[column if operator == "=" else text].append(
+                compared(column, operator, value, context.columns)
+            )
+        return [any_of(group) for group in groups.values()]
 
     @staticmethod
     def parsed(text: str) -> tuple[str, str, str]:
@@ -230,7 +240,11 @@ STATUS = OneOf(
     "status", "Missing files are left out unless named here.", "status", ("ok", "failed", "missing")
 )
 FILTERS = (
+    Search(
+        "search", 'A question such as "blue 1930s half-drop florals": colours, periods, layouts and words.'
+    ),
     Words("text", 'Words, or "a phrase", to find in the path or the metadata.'),
+    Years("years", "Made at any time in these years: 1930-1939, 1930s, 1850-, -1900 or '18th century'."),
     Folders("folder", "Only this folder of the archive and those inside it.", "nfc_normalize(path)"),
     OneOf("kind", "What kind of repeat.", "kind", ("regular", "deformed", "one_way", "irregular")),
     LAYOUT,
@@ -282,31 +296,23 @@ def choices_of(given: Mapping[str, object]) -> dict[str, list[str]]:
     return choices
 
 
+def clauses_of(
+    choices: Choices, columns: Columns, stored: Mapping[str, str] | None = None
+) -> dict[str, list[Clause]]:
+    """The clauses of each filter in force. `stored` names the columns that already hold some fields."""
+    context, in_force = Context(columns, choices, stored or {}), {STATUS.name: ["ok", "failed"], **choices}
+    return {name: context.clauses(name, values) for name, values in in_force.items()}
+
+
 def conditions(choices: Choices, columns: Columns, stored: Mapping[str, str] | None = None) -> dict[str, str]:
-    """The SQL of each filter in force. `stored` names the columns that already hold some fields."""
-    context, tests = Context(columns, choices, stored or {}), {}
-    for name, values in {STATUS.name: ["ok", "failed"], **choices}.items():
-        field = context.stored.get(name) or BY_NAME[name].field(columns)
-        tests[name] = BY_NAME[name].condition(values, f"({field})", context)
-    return tests
+    """The SQL of each filter in force."""
+    clauses = clauses_of(choices, columns, stored)
+    return {name: joined("AND", (clause.test for clause in clauses[name])) for name in clauses}
 
 
 def passing(choices: Choices, columns: Columns) -> str:
     """The SQL for a row that passes every filter."""
     return joined("AND", conditions(choices, columns).values())
-
-
-def ordering(sort: Sequence[str], columns: Columns) -> str:
-    """SQL to order by these columns, each descending if it starts with a minus sign, and then by path."""
-    terms = []
-    for key in sort:
-        column = columns.resolve(key.strip().removeprefix("-"))
-        name, direction = identifier(column), "DESC" if key.strip().startswith("-") else "ASC"
-        keys = [_as_number(name), f"lower({name})"] if column in columns.metadata else [name]
-        if column == "confidence":  # among equals, or under the paper's method, which gives none
-            keys.append("abs(bic_ratio - 1)")
-        terms += [f"{key} {direction} NULLS LAST" for key in keys]
-    return ", ".join([*terms, "path"])
 
 
 def _quoted_side(side: str, unit: str, layouts: list[str]) -> str:
@@ -317,35 +323,3 @@ def _quoted_side(side: str, unit: str, layouts: list[str]) -> str:
         if other in layouts and stored not in layouts:
             return f"{column} * if(repeat_layout = '{stored}', {across if side == 'width' else down}, 1)"
     return column
-
-
-def _comparison(column: str, column_type: str, operator: str, value: str) -> str:
-    name, text = identifier(column), literal(value)
-    if not value and operator in ("=", "!="):
-        return f"{name} IS {'NULL' if operator == '=' else 'NOT NULL'}"
-    if operator == "~":
-        return f"contains({_plain(f'{name}::VARCHAR')}, {_plain(text)})"
-    operator = "IS DISTINCT FROM" if operator == "!=" else operator
-    if column_type != "VARCHAR":
-        is_whole = column_type.endswith(("INT", "INTEGER"))  # to which a cast would round 99.5
-        return f"{name} {operator} {text}::{'DOUBLE' if is_whole else column_type}"
-    if operator[0] in "<>" and _number(value) is not None:
-        return f"{_as_number(name)} {operator} {text}::DOUBLE"
-    return f"lower({name}) {operator} lower(nfc_normalize({text}))"
-
-
-def _as_number(text: str) -> str:
-    """Null for words, and for 1,200, which could be either of two numbers."""
-    return rf"try_cast(regexp_replace({text}, ',(\d{{1,2}})$', '.\1') AS DOUBLE)"
-
-
-def _plain(text: str) -> str:
-    """SQL for text without case or accents. Greek has a second small sigma, for the end of a word."""
-    return f"replace(lower(strip_accents({text})), 'ς', 'σ')"
-
-
-def _number(text: str) -> float | None:
-    try:
-        return number if math.isfinite(number := float(text)) else None
-    except ValueError:
-        return None

@@ -16,20 +16,21 @@ from archive_lattice.catalogue.parts import DamagedPart, Row, open_part, read_pa
 from archive_lattice.catalogue.schema import SCHEMA, conform
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.overlay import overlaid
-from archive_lattice.query.database import Database, consult, listed
-from archive_lattice.query.filters import choices_of, ordering, passing
+from archive_lattice.query import omissions
+from archive_lattice.query.cloths import cloth_of
+from archive_lattice.query.columns import BULKY_COLUMNS as BULKY_COLUMNS
+from archive_lattice.query.database import Database, consult
+from archive_lattice.query.filters import choices_of
+from archive_lattice.query.finding import narrow, selection
 from archive_lattice.query.groups import GroupKind, list_groups
-from archive_lattice.query.similar import Neighbours
-from archive_lattice.query.specimens import By, analysed
-from archive_lattice.query.sql import QueryError, literal
+from archive_lattice.query.sql import QueryError, listed, literal
 from archive_lattice.settings import Settings
 
 if TYPE_CHECKING:
     import dask.array
 
     from archive_lattice.analysis import Image
-
-BULKY_COLUMNS = ("thumbnail", "preview", "signature", "features", "mesh")
+    from archive_lattice.query.specimens import By
 
 
 class _MovedOutFolder(OutFolder):
@@ -69,16 +70,17 @@ class Catalogue:
         return config.settings if config else Settings()
 
     def query(self, sql: str, *, without: Sequence[str] = (), **filters: object) -> pa.Table:
-        """Run DuckDB SQL on the table `images`: the rows, with their records and corrections.
+        """Run DuckDB SQL on the rows, with their records and corrections.
 
         Parameters
         ----------
         sql
-            The statement.
+            The statement. The table `images` has a row for each file, `pieces` one for each piece of a page,
+            and `cloths` one for each piece and for each file that has none.
         without
             Columns to leave out of the answer.
         **filters
-            As for `find`. With any, `images` holds only the rows that pass them.
+            As for `find`. With any, the tables hold only the cloths that pass them, and their files.
 
         Returns
         -------
@@ -89,10 +91,8 @@ class Catalogue:
 
         def run(database: Database) -> pa.Table:
             if choices:
-                database.connection.execute(
-                    "CREATE OR REPLACE VIEW images AS "
-                    f"SELECT * EXCLUDE (_part) FROM located WHERE {passing(choices, database.columns)}"
-                )
+                narrow(database, choices)
+                omissions.warn(database, choices)
             answer = database.connection.sql(sql)
             if answer is None:  # A statement such as COPY has no rows to show.
                 return pa.table({})
@@ -111,12 +111,13 @@ class Catalogue:
         limit: int | None = None,
         **filters: object,
     ) -> pa.Table:
-        """Find the rows that pass the plain filters, as in `find(layout="half_drop", max_repeat="20cm")`.
+        """Find the cloths that pass the filters, as in `find(layout="half_drop", max_repeat="20cm")`.
 
         Parameters
         ----------
         columns
             The columns to return. By default, all but the pictures, the signature, the features and the mesh.
+            Without `piece` among them, a page has one row: that of its largest piece that passes.
         sort
             Columns to order by, each with a minus sign for descending order. Ties are ordered by path.
         limit
@@ -127,25 +128,33 @@ class Catalogue:
         Returns
         -------
         pyarrow.Table
-            The rows. Those of missing files are left out unless `status` asks for them.
+            A row for each piece of a page, and for each other file. Missing files are left out unless
+            `status` asks for them.
+
+        Warns
+        -----
+        PassedOver
+            If a comparison could not judge some rows, such as those with no date.
         """
-        choices = choices_of(filters)
-        if limit is not None and limit < 0:
-            raise QueryError("The limit cannot be negative.")
+        choices, keys = choices_of(filters), [sort] if isinstance(sort, str) else sort
 
         def run(database: Database) -> pa.Table:
-            known = database.columns
-            asked = columns or [name for name in known.types if name not in BULKY_COLUMNS]
-            names = dict.fromkeys(map(known.resolve, asked))
-            order = ordering([sort] if isinstance(sort, str) else sort, known)
-            return database.connection.sql(
-                f"SELECT {listed(names)} FROM images WHERE {passing(choices, database.columns)} "
-                f"ORDER BY {order} LIMIT {'ALL' if limit is None else int(limit)}"
-            ).to_arrow_table()
+            sql = selection(database, choices, columns=columns, sort=keys, limit=limit)
+            rows = database.connection.sql(sql).to_arrow_table()
+            omissions.warn(database, choices)
+            return rows
 
         return consult(self.out_folder, run)
 
-    def similar(self, path: "Image", limit: int = 10, *, by: By = "design", **filters: object) -> pa.Table:
+    def similar(
+        self,
+        path: "Image",
+        limit: int = 10,
+        *,
+        piece: int | None = None,
+        by: "By" = "design",
+        **filters: object,
+    ) -> pa.Table:
         """Find the images most like one, and say which of them show the same design.
 
         Parameters
@@ -154,6 +163,8 @@ class Catalogue:
             A path in the catalogue or, failing that, any image file; or an array of pixels, as for `analyse`.
         limit
             The most rows to return.
+        piece
+            Which piece of a page to search for. By default, its largest.
         by
             "design" ignores colourway, scale, turn and crop. "geometry" compares the cell's shape and size.
         **filters
@@ -162,15 +173,15 @@ class Catalogue:
         Returns
         -------
         pyarrow.Table
-            Nearest first: `path`, `distance`, `match`, any `title`, and the repeat's kind, layout and size.
+            Nearest first: `path`, `piece`, `distance`, `match`, any `title`, and the kind, layout and size.
             `match` is "duplicate", "same_design" or "alike". If all are "alike", the design was not found.
         """
-        neighbours = Neighbours(self.out_folder, choices=choices_of(filters))
-        if isinstance(path, str | os.PathLike):
-            specimen = neighbours.specimen(os.fspath(path), self.settings)
-        else:
-            specimen = analysed("The array", path, self.settings)
-        return neighbours.nearest(specimen, by=by, limit=limit)
+        from archive_lattice.query.similar import find_similar  # Other queries are spared its imports.
+
+        choices = choices_of(filters)
+        return find_similar(
+            self.out_folder, path, piece=piece, by=by, limit=limit, choices=choices, settings=self.settings
+        )
 
     def groups(self, by: GroupKind = "family", **filters: object) -> pa.Table:
         """List the groups that have more than one file, largest first.
@@ -233,15 +244,20 @@ class Catalogue:
         return rows[0]
 
 
-def whole_rows(out_folder: OutFolder, places: Iterable[tuple[str, str]]) -> Iterator[Row]:
-    """The rows at these (part, path) places, with their pictures and corrections, read a part at a time."""
-    pending, wanted = Corrections(out_folder.root).pending(), defaultdict(set)
-    for part, path in places:
-        wanted[part].add(path)
-    for part, paths in wanted.items():
-        for row in conform(read_part(Path(part))).to_pylist():
-            if row["path"] in paths:
-                yield overlaid(row, pending.get(row["image_hash"]))
+def whole_rows(out_folder: OutFolder, places: Iterable[Sequence]) -> Iterator[Row]:
+    """The cloths at these (part, path, piece) places, with pictures and corrections, read a part at a time.
+
+    A place without a piece gives the file's own row.
+    """
+    pending = Corrections(out_folder.root).pending()
+    wanted: dict[str, dict[str, list[int | None]]] = defaultdict(lambda: defaultdict(list))
+    for part, path, *piece in places:
+        wanted[part][path] += piece or [None]
+    for part, pieces in wanted.items():
+        for stored in conform(read_part(Path(part))).to_pylist():
+            if stored["path"] in pieces:
+                row = overlaid(stored, pending.get(stored["image_hash"]))
+                yield from filter(None, (cloth_of(row, piece) for piece in pieces[row["path"]]))
 
 
 def stored_row(part: Path, path: str, columns: list[str] | None = None) -> Row | None:

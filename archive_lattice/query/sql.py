@@ -1,13 +1,21 @@
 """Putting users' text into DuckDB SQL, so that it stays text and is never run."""
 
+import glob
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+
+import msgspec
 
 from archive_lattice.errors import UsageError
 
 
 class QueryError(UsageError):
     """A mistake in SQL, a filter or a column name."""
+
+
+class PassedOver(UserWarning):
+    """A filter left out rows that it could not judge, such as those with no date."""
 
 
 def literal(text: str) -> str:
@@ -19,8 +27,33 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(map(identifier, names))
+
+
 def joined(operator: str, conditions: Iterable[str]) -> str:
     return "(" + (f" {operator} ".join(conditions) or "true") + ")"
+
+
+def as_number(text: str) -> str:
+    """SQL for the number in a text. It is null for words, and for 1,200, which could be either of two."""
+    return rf"try_cast(regexp_replace({text}, ',(\d{{1,2}})$', '.\1') AS DOUBLE)"
+
+
+def plain(text: str) -> str:
+    """SQL for text without case or accents. Greek has a second small sigma, for the end of a word."""
+    return f"replace(lower(strip_accents({text})), 'ς', 'σ')"
+
+
+def parquet(files: Iterable[Path]) -> str:
+    """SQL for the rows of some Parquet files."""
+    names = ", ".join(literal(glob.escape(str(file))) for file in files)
+    return f"read_parquet([{names}], hive_partitioning = false)"
+
+
+def as_json(value: object) -> str:
+    """JSON is the way into DuckDB that needs no pandas, whose import would double the time of a query."""
+    return msgspec.json.encode(value).decode()
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> QueryError:

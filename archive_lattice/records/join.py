@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.ledger import release_memory
-from archive_lattice.catalogue.schema import GROUP_COLUMNS, SCHEMA
 from archive_lattice.records.archive_names import ArchiveNames
 from archive_lattice.records.choice import Choice, choose_key, heading_names_an_image
 from archive_lattice.records.facts import facts_of
 from archive_lattice.records.frames import read_parquet, sheet_of
-from archive_lattice.records.headings import OBJECT_NUMBER, column_name
+from archive_lattice.records.headings import OBJECT_NUMBER
 from archive_lattice.records.keys import Key
 from archive_lattice.records.merging import merged
+from archive_lattice.records.names import column_names
 from archive_lattice.records.scale import pixels_per_inch
 from archive_lattice.records.sheet import MetadataError, Sheet
 from archive_lattice.records.spelling import as_mask
@@ -26,8 +26,6 @@ from archive_lattice.settings import MetadataSettings
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 UNREADABLE_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")
-
-_OUR_NAMES = {*SCHEMA.names, *(column.name for column in GROUP_COLUMNS), "distance"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +83,7 @@ def join_to_images(
     while sheet.columns:
         release_memory()
         columns.append(merged(sheet.columns.pop(0), groups, names))
-    table = pa.table(columns, ["path", *_column_names(sheet.headings)])
+    table = pa.table(columns, ["path", *column_names(sheet.headings)])
     scales: dict[str, float] = {}
     bad_scales: list[str] = []
     if scale_column is not None:
@@ -174,15 +172,3 @@ def _scales(
         dict(zip(paths.filter(is_good).to_pylist(), scales, strict=True)),
         [f"line {line}: {fault_of[cell]}" for line, cell in zip(bad_lines, bad_cells, strict=True)],
     )
-
-
-def _column_names(headings: list[str]) -> list[str]:
-    """Return distinct names. One that the catalogue already has, such as width, becomes record_width."""
-    names: list[str] = []
-    for number, heading in enumerate(headings, 1):
-        name = column_name(heading) or f"column_{number}"
-        name = f"record_{name}" if name in _OUR_NAMES else name
-        while name in names:
-            name = f"{name}_{number}"
-        names.append(name)
-    return names

@@ -75,12 +75,19 @@ def with_scale(row: Row, scale: Scale | None) -> Row:
 
 
 def with_centimetres(row: Row) -> Row:
-    """Return the row with its repeat's size in centimetres, which is null unless the row has a scale."""
-    scale, width, height = row["scale_ppi"], row["repeat_width_px"], row["repeat_height_px"]
-    return row | {
+    """Return the row with its repeat's size in centimetres, which is null unless the row has a scale.
+
+    Its pieces take its scale, and get their own sizes.
+    """
+    scale, width, height = row["scale_ppi"], row.get("repeat_width_px"), row.get("repeat_height_px")
+    measured = row | {
         "repeat_width_cm": width / scale * CM_PER_INCH if width and scale else None,
         "repeat_height_cm": height / scale * CM_PER_INCH if height and scale else None,
     }
+    if row.get("pieces"):
+        shared = {"scale_ppi": scale, "scale_source": row.get("scale_source")}
+        measured["pieces"] = [with_centimetres(piece | shared) for piece in row["pieces"]]
+    return measured
 
 
 def as_prefix(folder: str) -> str:

@@ -39,7 +39,7 @@ def test_missing_files_are_shown_on_request_and_a_long_table_says_it_is_cut(tmp_
     handmade(tmp_path, [{"path": str(n), "status": "ok" if n else "missing"} for n in range(151)])
     assert [len(rows("query", tmp_path, *option)) for option in ([], ["--include-missing"])] == [150, 151]
     assert "The first 100 of 150 rows" in run("query", tmp_path).stderr
-    assert "scale is known" in run("query", tmp_path, "--max-repeat", "20cm").stderr
+    assert "150 rows with no date" in run("query", tmp_path, "--years", "1930s").stderr
 
 
 def test_mistakes_exit_with_2_and_an_absent_catalogue_with_1(cli, sampler, tmp_path):

@@ -32,7 +32,7 @@ def test_sql_alone_sees_missing_files_in_a_folder_of_any_name(tmp_path):
         ("SELECT knd FROM images", "^There is no column 'knd'. Did you mean kind\\?$"),
         ('FROM images WHERE kind = "regular"', "single quotes"),
         ("SELECT i.knd FROM images i", "Did you mean kind"),
-        ("FROM pictures", "The table is called images"),
+        ("FROM pictures", "The tables are images"),
         ("SELEC 1", 'syntax error at or near "SELEC"'),
     ],
 )
