@@ -33,6 +33,12 @@ MovedArchive = Annotated[
     str | None, typer.Option(metavar="FOLDER", help="Where the archive is, if it has moved since `index`.")
 ]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+ShowsOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="WORDS", help="Put first the pictures that a model thinks show this, such as birds."
+    ),
+]
 _IncludeMissing = Annotated[
     bool,
     typer.Option("--include-missing", help="Also files that have left the archive.", rich_help_panel=PANEL),

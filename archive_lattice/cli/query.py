@@ -1,14 +1,26 @@
 """`archive-lattice query`."""
 
 import re
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows, split_names, with_filters
+from archive_lattice.cli.filtering import (
+    Format,
+    FormatOption,
+    Out,
+    ShowsOption,
+    print_rows,
+    split_names,
+    with_filters,
+)
 from archive_lattice.errors import UsageError
 from archive_lattice.query.columns import BULKY_COLUMNS
 from archive_lattice.query.filters import Choices, Where
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # More rows than this would only scroll past.
 TABLE_ROWS = 100
@@ -33,6 +45,7 @@ def query(
     limit: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Print at most this many rows.")
     ] = None,
+    shows: ShowsOption = None,
     format: FormatOption = Format.table,
     choices: Choices,
 ) -> None:
@@ -40,18 +53,19 @@ def query(
     from archive_lattice.query.reader import Catalogue
 
     catalogue, is_table = Catalogue(out), format is Format.table
+    find = partial(catalogue.find, sort=split_names(sort), limit=limit, shows=shows, **choices)
     if sql is not None:
         if not sql.strip():
             raise UsageError("The SQL is empty. Leave it out to use the filters alone.")
         if columns or sort:
             raise UsageError("With SQL, choose the columns in SELECT and the order in ORDER BY.")
+        if shows is not None:
+            raise UsageError("--shows orders the rows, so it goes with filters and not with SQL.")
         unasked = [name for name in BULKY_COLUMNS if not re.search(rf"\b{name}\b", sql, re.IGNORECASE)]
         rows = catalogue.query(sql, without=unasked, **choices).slice(0, limit)
     elif is_table and not columns:
         mentioned = [*(key.removeprefix("-") for key in split_names(sort)), *_compared_columns(choices)]
-        rows = catalogue.find(
-            columns=[*TABLE_COLUMNS, *mentioned], sort=split_names(sort), limit=limit, **choices
-        )
+        rows = find(columns=[*TABLE_COLUMNS, *mentioned])
         rows = rows.drop_columns(
             [
                 name
@@ -60,7 +74,7 @@ def query(
             ]
         )
     else:
-        rows = catalogue.find(columns=split_names(columns), sort=split_names(sort), limit=limit, **choices)
+        rows = find(columns=split_names(columns))
     shown = rows.slice(0, TABLE_ROWS) if is_table and sql is None and limit is None else rows
     print_rows(shown, format)
     if len(shown) < len(rows):
@@ -69,6 +83,16 @@ def query(
         )
     elif is_table and sql is None:
         typer.echo(f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}", err=True)
+    if shows is not None:
+        _say_it_is_a_guess(rows)
+
+
+def _say_it_is_a_guess(rows: "pa.Table") -> None:
+    from archive_lattice.query.subjects import GUESS, SCORE
+
+    typer.echo(GUESS, err=True)
+    if unseen := rows[SCORE].null_count:
+        typer.echo(f"The model has not yet seen {unseen:,} of them, which come last.", err=True)
 
 
 def _compared_columns(choices: Choices) -> list[str]:

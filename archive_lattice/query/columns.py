@@ -35,7 +35,7 @@ class Columns:
 
 
 def ordering(sort: Iterable[str], columns: Columns) -> str:
-    """SQL to order by these columns, each descending if it starts with a minus sign, then by path and piece."""
+    """SQL to order by these columns, each descending if it has a minus sign, and then by path and piece."""
     terms = []
     for key in sort:
         column = columns.resolve(key.strip().removeprefix("-"))

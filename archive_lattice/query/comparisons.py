@@ -95,5 +95,5 @@ def _compared_date(name: str, operator: str, value: str, columns: Columns) -> Cl
 
 
 def _as_day(text: str) -> str:
-    """SQL for the day in a text such as 2004-03-25, which may go on to give the time. It is null for others."""
+    """SQL for the day in a text such as 2004-03-25, which may go on to give the time; or else null."""
     return rf"nullif(regexp_extract({text}, '^({_ISO_DAY})([T ]\d|$)', 1), '')"

@@ -1,4 +1,4 @@
-"""The tables `images`, `cloths` and `pieces` in DuckDB: the parts, with their groups, records and corrections."""
+"""The tables `images`, `cloths` and `pieces`: the parts, with their groups, records and corrections."""
 
 import re
 import tempfile
@@ -42,6 +42,7 @@ class Database:
     """
 
     def __init__(self, out_folder: OutFolder, parts: list[Path] | None = None) -> None:
+        self.out_folder = out_folder
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
@@ -61,7 +62,7 @@ class Database:
             CREATE VIEW images AS SELECT * EXCLUDE (_part) FROM located_images;
             CREATE VIEW cloths AS SELECT * EXCLUDE (_part, pieces) FROM located_cloths;
             CREATE VIEW pieces AS FROM cloths WHERE piece IS NOT NULL;
-            CREATE VIEW keyed AS SELECT * EXCLUDE (_kin), NULL::INT AS piece, NULL::INT AS piece_count {files};
+            CREATE VIEW keyed AS SELECT * EXCLUDE (_kin), NULL::INT piece, NULL::INT piece_count {files};
             CREATE VIEW located AS SELECT * EXCLUDE (_picture) FROM keyed"""
         )
         self.columns = Columns(

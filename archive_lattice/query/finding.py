@@ -6,8 +6,9 @@ from archive_lattice.query.columns import BULKY_COLUMNS, ordering
 from archive_lattice.query.database import Database
 from archive_lattice.query.filters import Choices, passing
 from archive_lattice.query.sql import QueryError, listed
+from archive_lattice.query.subjects import SCORE, Subjects
 
-_LARGEST_FIRST = "cloth_width::BIGINT * cloth_height DESC, piece"
+_LARGEST = "cloth_width::BIGINT * cloth_height DESC, piece"
 
 
 def selection(
@@ -17,6 +18,7 @@ def selection(
     columns: Sequence[str] | None = None,
     sort: Sequence[str] = (),
     limit: int | None = None,
+    shows: str | None = None,
 ) -> str:
     """SQL for the cloths that pass the filters. The parameters are those of `Catalogue.find`.
 
@@ -24,16 +26,22 @@ def selection(
     """
     if limit is not None and limit < 0:
         raise QueryError("The limit cannot be negative.")
-    known = database.columns
+    known, columns = database.columns, [name for name in columns or () if shows is None or name != SCORE]
     asked = columns or [name for name in known.types if name not in BULKY_COLUMNS]
     names = list(
         dict.fromkeys(name if name in ("_part", "pieces") else known.resolve(name) for name in asked)
     )
-    rows = f"FROM located_cloths WHERE {passing(choices, known)}"
+    score, likeliest = "", ""
+    if shows is not None:
+        score = f", {Subjects(database.out_folder, database.connection).score(shows)} AS {SCORE}"
+        names, likeliest = [*names, SCORE], f"{SCORE} DESC NULLS LAST, "
+    rows = f"SELECT *{score} FROM located_cloths WHERE {passing(choices, known)}"
     if "piece" not in names:
-        rows += f" QUALIFY row_number() OVER (PARTITION BY path ORDER BY {_LARGEST_FIRST}) = 1"
+        rows = (
+            f"FROM ({rows}) QUALIFY row_number() OVER (PARTITION BY path ORDER BY {likeliest}{_LARGEST}) = 1"
+        )
     return (
-        f"SELECT {listed(names)} FROM ({rows}) ORDER BY {ordering(sort, known)} "
+        f"SELECT {listed(names)} FROM ({rows}) ORDER BY {likeliest}{ordering(sort, known)} "
         f"LIMIT {'ALL' if limit is None else int(limit)}"
     )
 

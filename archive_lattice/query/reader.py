@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import pyarrow as pa
@@ -109,6 +109,7 @@ class Catalogue:
         columns: Sequence[str] | None = None,
         sort: str | Sequence[str] = (),
         limit: int | None = None,
+        shows: str | None = None,
         **filters: object,
     ) -> pa.Table:
         """Find the cloths that pass the filters, as in `find(layout="half_drop", max_repeat="20cm")`.
@@ -122,6 +123,9 @@ class Catalogue:
             Columns to order by, each with a minus sign for descending order. Ties are ordered by path.
         limit
             The most rows to return.
+        shows
+            Words for what the picture shows. The likeliest rows come first, by a model's guess, which is the
+            column `shows_score`. No row is left out, and `sort` only orders equals.
         **filters
             The command's filters, with underscores for hyphens. Each takes a value or a list of values.
 
@@ -139,7 +143,7 @@ class Catalogue:
         choices, keys = choices_of(filters), [sort] if isinstance(sort, str) else sort
 
         def run(database: Database) -> pa.Table:
-            sql = selection(database, choices, columns=columns, sort=keys, limit=limit)
+            sql = selection(database, choices, columns=columns, sort=keys, limit=limit, shows=shows)
             rows = database.connection.sql(sql).to_arrow_table()
             omissions.warn(database, choices)
             return rows
@@ -151,7 +155,7 @@ class Catalogue:
         path: "Image",
         limit: int = 10,
         *,
-        piece: int | None = None,
+        piece: Any = None,
         by: "By" = "design",
         **filters: object,
     ) -> pa.Table:

@@ -34,7 +34,7 @@ class Meaning(NamedTuple):
 
 def terms_of(text: str) -> list[Term]:
     """The words outside quotes, and the phrases inside them. Phones and word processors curl quotes."""
-    terms = []
+    terms: list[Term] = []
     for place, part in enumerate(re.split('["“”„«»]', text)):
         terms += [Term(" ".join(part.split()), is_quoted=True)] if place % 2 else map(Term, part.split())
     return terms

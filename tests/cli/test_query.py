@@ -23,7 +23,8 @@ def test_filters_print_a_table_with_the_columns_they_mention(sampler):
         "query", sampler.out, "--layout", "brick", "--where", "maker=morris", "--max-repeat", "10.5cm"
     )
     header, _, *lines = result.stdout.splitlines()
-    assert header.split()[-2:] == ["repeat_height_cm", "maker"] and result.stderr == "2 rows\n"
+    assert header.split()[-2:] == ["repeat_height_cm", "maker"]
+    assert result.stderr == "2 rows\nPassed over 1 row whose scale is not known.\n"
     assert [line.split()[0] for line in lines] == [ROSE, BLUE_ROSE]
 
 

@@ -84,7 +84,7 @@ def found(tmp_path_factory):
         ({"colour": "#236"}, "half"),
         ({"review": ["confirmed", "corrected"]}, "brick it's"),
         ({"where": "maker=LIBERTY"}, "brick stripe"),
-        ({"where": ["maker=Liberty", "maker=Morris & Co.", "date>=1000"]}, "half"),
+        ({"where": ["maker=Liberty", "maker=Morris & Co.", "date>=1000"]}, "half stripe"),
         ({"where": "Object title ~ eglan"}, "half"),
         ({"where": ["maker!=", "object_title="]}, "stripe"),
         ({"where": "width>99.5"}, "half"),
