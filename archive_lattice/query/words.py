@@ -32,6 +32,18 @@ class Meaning(NamedTuple):
     value: str
 
 
+def rules() -> dict[str, object]:
+    """The tables of this module, for the page's scripts."""
+    return {
+        "endings": ENDINGS,
+        "shortestForm": SHORTEST_FORM,
+        "fillers": FILLERS,
+        "longestName": LONGEST_NAME,
+        "years": YEARS,
+        "meanings": meanings(),
+    }
+
+
 def terms_of(text: str) -> list[Term]:
     """The words outside quotes, and the phrases inside them. Phones and word processors curl quotes."""
     terms: list[Term] = []
