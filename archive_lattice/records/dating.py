@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
 from archive_lattice.records.dates import Years, years_in
@@ -21,8 +20,6 @@ _OF_MAKING = Topic(
     r"object|item|work|produc\w+|prod|creat\w+|création|manufactur\w+|making|design\w*(?<!er)|print(?:ed|ing)",
     r"woven|origin|display|text|range|span|approx\w*|estimated|circa|primary|when|time|of|de|or|s|dc|dcterms",
 )
-
-_years_in = lru_cache(10_000)(years_in)
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ class Dating:
 
         The pair comes first, since it is the museum's own reading of the date.
         """
-        readings = [_years_in(cell) if cell else Years() for cell in cells]
+        readings = [years_in(cell) if cell else Years() for cell in cells]
         if self.ends:
             start, end, *others = readings
             first, last = start and start.first, end and end.last

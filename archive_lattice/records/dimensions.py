@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 import pyarrow as pa
 
 from archive_lattice.records.headings import Topic, words_of
+from archive_lattice.records.readings import Cells, read_each
 from archive_lattice.records.units import CENTIMETRES_IN
 
 Sides = tuple[float, float]
 """The longer and the shorter side, in centimetres."""
+SIDES = pa.schema([("longer_cm", pa.float64()), ("shorter_cm", pa.float64())])
 
 # Two statements of one size, as in centimetres and in inches, differ by no more than this share.
 ROUNDING = 0.03
@@ -33,30 +34,27 @@ _LENGTH = re.compile(rf"({_NUMBER}) ?({_UNIT})?")
 _NAMED = [re.compile(rf"\b(?:{words})\b[.: ]*{_LENGTH.pattern}") for words in (_HEIGHT_WORDS, _WIDTH_WORDS)]
 
 
-def dimensions_in(records: pa.Table) -> list[Sides | None]:
-    """Return each record's sides, or None where it gives none, or two sizes that disagree.
+def dimensions_in(records: pa.Table) -> pa.Table:
+    """Return each record's SIDES, which are null where it gives none, or two sizes that disagree.
 
     They may be in one cell, such as "H x W: 52 x 31 cm", or under headings such as "Width (cm)".
     """
     headings = [heading for heading in records.column_names[1:] if heading not in _OTHER_THING]
-    readings = [
-        [_sides_in(cell, _unit_in(heading)) if cell else () for cell in records[heading].to_pylist()]
-        for heading in headings
-        if heading in _BOTH_SIDES and heading not in _HEIGHT and heading not in _WIDTH
-    ]
+    whole = [name for name in headings if name in _BOTH_SIDES and name not in _HEIGHT and name not in _WIDTH]
     heights, widths = ([heading for heading in headings if heading in side] for side in (_HEIGHT, _WIDTH))
-    if heights and widths:
-        columns = (
-            [length_in(cell or "", _unit_in(heading)) for cell in records[heading].to_pylist()]
-            for heading in (heights[0], widths[0])
-        )
-        readings.append([_as_sides(height, width) for height, width in zip(*columns, strict=True)])
-    if not readings:
-        return [None] * len(records)
-    return [_agreed([sides for cell in cells for sides in cell]) for cells in zip(*readings, strict=True)]
+    columns = [*whole, heights[0], widths[0]] if heights and widths else whole
+    units = list(map(_unit_in, columns))
+
+    def read(cells: Cells) -> Sides | None:
+        texts = [(cell or "", unit) for cell, unit in zip(cells, units, strict=True)]
+        sizes = [sides for text in texts[: len(whole)] for sides in _sides_in(*text)]
+        if pair := texts[len(whole) :]:
+            sizes += _as_sides(*(length_in(*text) for text in pair))
+        return _agreed(sizes)
+
+    return read_each(records, columns, read, SIDES)
 
 
-@lru_cache(10_000)
 def _sides_in(cell: str, default_unit: str | None) -> tuple[Sides, ...]:
     """Every size that a cell gives for the cloth itself."""
     statements = [part for part in re.split(r"[;|\n]", _plain(cell)) if part not in _OTHER_THING]

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from archive_lattice.records.dimensions import dimensions_in
 from archive_lattice.records.headings import DESCRIPTION, OBJECT_NUMBER, OTHER_RECORD
+from archive_lattice.records.spelling import as_mask
 
 FACTS = pa.schema(
     [
@@ -43,13 +44,12 @@ def facts_of(joined: pa.Table, records: np.ndarray, keys: pa.Array, scales: dict
             )
             break
     ppi = [scales.get(path) for path in joined["path"].to_pylist()] if scales else pa.nulls(len(joined))
-    sides = dimensions_in(joined)
-    longer, shorter = ([each and each[k] for each in sides] for k in (0, 1))
-    return pa.table([joined["path"], records, objects, ppi, longer, shorter], schema=FACTS)
+    return pa.table([joined["path"], records, objects, ppi, *dimensions_in(joined).columns], schema=FACTS)
 
 
 def unshared_scales(facts: pa.Table) -> dict[str, float]:
     """Return the scales, by path, of the images that have their record to themselves."""
-    _, places, counts = np.unique(facts["record"].to_numpy(), return_inverse=True, return_counts=True)
-    alone = facts.filter(counts[places] == 1).filter(pc.field("ppi").is_valid())
+    records = facts["record"].to_numpy()
+    is_alone = np.bincount(records)[records] == 1
+    alone = facts.select(["path", "ppi"]).filter(is_alone & as_mask(facts["ppi"].is_valid()))
     return dict(zip(alone["path"].to_pylist(), alone["ppi"].to_pylist(), strict=True))

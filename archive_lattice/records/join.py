@@ -11,12 +11,14 @@ import pyarrow.compute as pc
 from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.records.archive_names import ArchiveNames
 from archive_lattice.records.choice import Choice, choose_key, heading_names_an_image
+from archive_lattice.records.dating import YEAR_COLUMNS, Dating
 from archive_lattice.records.facts import facts_of
 from archive_lattice.records.frames import read_parquet, sheet_of
 from archive_lattice.records.headings import OBJECT_NUMBER
 from archive_lattice.records.keys import Key
 from archive_lattice.records.merging import merged
 from archive_lattice.records.names import column_names
+from archive_lattice.records.readings import Cells, read_each
 from archive_lattice.records.scale import pixels_per_inch
 from archive_lattice.records.sheet import MetadataError, Sheet
 from archive_lattice.records.spelling import as_mask
@@ -34,6 +36,10 @@ class Join:
 
     table: pa.Table
     """`path`, then the records' columns. No path is there twice."""
+    years: pa.Table
+    """The `year_from` and `year_to` of each of those records."""
+    unread_dates: pa.ChunkedArray
+    """The date of each of those records whose date was not understood."""
     key: str
     """Which column named the images, and how."""
     facts: pa.Table
@@ -90,7 +96,18 @@ def join_to_images(
         cells = table.column(1 + _position_of(scale_column, sheet, "scale.column"))
         scales, bad_scales = _scales(table["path"], cells, sheet.lines.take(groups.first_rows[names]))
     facts = facts_of(table, groups.first_rows[names], keys, scales)
-    return Join(table=table, key=description, facts=facts, bad_scales=bad_scales, unjoined=unjoined)
+    if settings.date:
+        _position_of(settings.date, sheet, "metadata.date")
+    years, unread_dates = _years(table, Dating.of(table.column_names[1:], settings.date))
+    return Join(
+        table=table,
+        years=years,
+        unread_dates=unread_dates,
+        key=description,
+        facts=facts,
+        bad_scales=bad_scales,
+        unjoined=unjoined,
+    )
 
 
 def _read(records: Path | pa.Table, settings: MetadataSettings) -> list[Sheet]:
@@ -151,6 +168,18 @@ def _position_of(heading: str, sheet: Sheet, setting: str) -> int:
             f"Its columns are: {', '.join(sheet.headings)}."
         )
     return position
+
+
+def _years(table: pa.Table, dating: Dating) -> tuple[pa.Table, pa.ChunkedArray]:
+    """Return each record's years, and the dates that were not understood."""
+
+    def read(cells: Cells) -> tuple:
+        years = dating.years(cells)
+        return (*years, None) if years else (None, None, " / ".join(filter(None, cells)))
+
+    schema = pa.schema([*((name, pa.int32()) for name in YEAR_COLUMNS), ("unread", pa.string())])
+    readings = read_each(table, dating.columns, read, schema)
+    return readings.select(YEAR_COLUMNS), readings["unread"].drop_null()
 
 
 def _scales(

@@ -23,5 +23,5 @@ from archive_lattice.records.dimensions import dimensions_in
     ],
 )
 def test_only_the_size_of_the_cloth_itself_is_read(cells, expected):
-    (sides,) = dimensions_in(pa.Table.from_pylist([{"path": "a.tif"} | cells]))
-    assert sides == (expected and pytest.approx(expected))
+    (sides,) = dimensions_in(pa.Table.from_pylist([{"path": "a.tif"} | cells])).to_pylist()
+    assert tuple(sides.values()) == pytest.approx(expected or (None, None))
