@@ -39,7 +39,6 @@ from archive_lattice.pipeline.request import (
     completed,
     refuse_overlap,
 )
-from archive_lattice.records.facts import unshared_scales
 from archive_lattice.records.frames import DataFrame, as_table
 from archive_lattice.records.scale import Scales
 from archive_lattice.settings import Settings
@@ -148,7 +147,7 @@ class _Run:
 
     def rehearse(self) -> None:
         report, plan = self.report, self._plan()
-        records.join_records(self.out_folder, self.config, self.options.records, plan, report)
+        records.Records(self.out_folder, self.config, self.options.records).join(plan.paths(), report)
         report.moved = int(plan.seems_moved.sum())
         report.analysed = max(0, len(plan.work) - report.moved)
         report.unchanged = len(plan.files) - len(plan.work)
@@ -266,14 +265,15 @@ class _Run:
 
     def _prepare(self, plan: Plan) -> Scales:
         """Bring all of OUT but its rows up to date. A bad metadata file stops the run before any change."""
-        join = records.join_records(self.out_folder, self.config, self.options.records, plan, self.report)
+        joined = records.Records(self.out_folder, self.config, self.options.records)
+        joined.join(plan.paths(), self.report)
         for note in repair(self.out_folder, plan.ledger):
             self.report.add_repair(note)
         self.out_folder.remember(self.config)
         keep_reserve(self.out_folder)
         plan.store_new_stamps(self.out_folder)
-        records.store_join(self.out_folder, self.config, self.options.records, join)
-        scales = Scales(self.settings.scale, unshared_scales(join.facts) if join else {})
+        joined.store()
+        scales = joined.scales()
         records.warn_of_unused_folders(scales, plan.files["path"], self.report)
         return scales
 

@@ -1,7 +1,7 @@
 """Every name by which a record may refer to each of the archive's images."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import itemgetter
 
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from archive_lattice.records.cells import EXTENSION, stem_of
 from archive_lattice.records.file_names import Lengths, read_by_pattern, read_names
-from archive_lattice.records.spelling import in_batches, matching, rough_hashes
+from archive_lattice.records.spelling import as_mask, in_batches, matching, rough_hashes
 from archive_lattice.settings import MetadataSettings
 
 READINGS = ("stem", *Lengths._fields)
@@ -34,15 +34,16 @@ class ArchiveNames:
         uses_pattern = settings.match in ("auto", "pattern")
         self.pattern = re.compile(settings.pattern) if settings.pattern and uses_pattern else None
         chunks: dict[str, list[pa.Array]] = {reading: [] for reading in READINGS}
-        hashes = [np.empty(0, np.int64)]
+        hashes = {reading: [np.empty(0, np.int64)] for reading in READINGS}
         for batch in in_batches(self.paths):
             for reading, texts in zip(READINGS, self._read(batch), strict=True):
                 chunks[reading].append(
                     pa.array(texts, pa.string()) if texts else pa.nulls(len(batch), pa.string())
                 )
-                hashes.append(rough_hashes(list(filter(None, texts))))
+                hashes[reading].append(rough_hashes(list(filter(None, texts))))
         self.readings = {reading: pa.chunked_array(arrays, pa.string()) for reading, arrays in chunks.items()}
-        self._hashes = np.sort(np.concatenate(hashes))
+        self._hashes_of = {reading: np.concatenate(hashes.pop(reading)) for reading in READINGS}
+        self._hashes = np.sort(np.concatenate(list(self._hashes_of.values())))
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -64,17 +65,19 @@ class ArchiveNames:
         This is quick and misses none, so every row of every column can be put through it, and only the
         few that pass need a careful look.
         """
-        if not len(self._hashes):
-            return np.zeros(len(names), bool)
         texts = names.to_pylist()
         if not self.pattern:
             for position in np.flatnonzero(matching(names, f"{EXTENSION}$")).tolist():
                 texts[position] = stem_of(texts[position])
-        hashes = rough_hashes(texts)
-        order = hashes.argsort()  # Searching in order is several times quicker.
-        nearest = np.empty_like(hashes)
-        nearest[order] = self._hashes.take(np.searchsorted(self._hashes, hashes[order]), mode="clip")
-        return nearest == hashes
+        return _is_among(rough_hashes(texts), self._hashes)
+
+    def readings_near(self, names: pa.Array, readings: Iterable[str]) -> Iterator[pa.ChunkedArray]:
+        """Yield some readings, with null for the images that surely fit none of the names, even loosely."""
+        hashes = np.sort(np.concatenate(list(map(rough_hashes, in_batches(names)))))
+        for reading in readings:
+            spellings, is_near = self.readings[reading], np.zeros(len(self), bool)
+            is_near[as_mask(spellings.is_valid())] = _is_among(self._hashes_of[reading], hashes)
+            yield spellings if is_near.all() else pc.if_else(is_near, spellings, None)
 
     def _read(self, paths: list[str]) -> Iterator[Sequence[str | None]]:
         """Yield the texts of each reading, or nothing for one that none of these paths has."""
@@ -88,3 +91,12 @@ class ArchiveNames:
         for field in range(len(Lengths._fields)):
             cuts = list(map(itemgetter(field), lengths))
             yield [text[:cut] or None for text, cut in zip(texts, cuts, strict=True)] if any(cuts) else ()
+
+
+def _is_among(hashes: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    if not len(ordered):
+        return np.zeros(len(hashes), bool)
+    order = hashes.argsort()  # Searching in order is several times quicker.
+    nearest = np.empty_like(hashes)
+    nearest[order] = ordered.take(np.searchsorted(ordered, hashes[order]), mode="clip")
+    return nearest == hashes

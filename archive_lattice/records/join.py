@@ -50,7 +50,7 @@ class Join:
 
 
 def join_to_images(
-    records: Path | pa.Table,
+    sheets: list[Sheet],
     paths: Sequence[str] | pa.Array,
     settings: MetadataSettings,
     *,
@@ -60,23 +60,23 @@ def join_to_images(
 
     Parameters
     ----------
-    records
-        A CSV file, a workbook, a Parquet file or a table.
+    sheets
+        The records, from `read_records`. To spare memory, the chosen sheet is emptied as it is used.
     paths
         The images' paths within the archive.
     settings
-        How to read the records, and how they name the images.
+        How the records name the images.
     scale_column
         The heading of a column that holds pixels per inch of cloth.
 
     Raises
     ------
     MetadataError
-        If the records cannot be read, or have nothing to do with these images.
+        If the records have nothing to do with these images.
     """
     if settings.match == "pattern" and not settings.pattern:
         raise MetadataError('metadata.match is "pattern", so metadata.pattern must be set too.')
-    sheets, all_paths = _read(records, settings), pa.array(paths, pa.string())
+    all_paths = pa.array(paths, pa.string())
     release_memory()
     choice = _choose(sheets, ArchiveNames(all_paths, settings), settings.key)
     key, is_joined = choice.key, choice.is_joined
@@ -110,7 +110,8 @@ def join_to_images(
     )
 
 
-def _read(records: Path | pa.Table, settings: MetadataSettings) -> list[Sheet]:
+def read_records(records: Path | pa.Table, settings: MetadataSettings) -> list[Sheet]:
+    """Read a CSV file, a workbook, a Parquet file or a table. Raises MetadataError if it cannot."""
     if isinstance(records, pa.Table):
         return [sheet_of(records, "the DataFrame")]
     if records.suffix.lower() == ".parquet":

@@ -146,8 +146,9 @@ class Key:
         if is_bare.any():
             fits.append(self._fit(archive.file_names(), is_bare, "file"))
         if not is_file.all():
-            for reading, way in ("stem", "stem"), ("before_view", "start"), ("number", "start"):
-                fits.append(self._fit(archive.readings[reading], ~is_file, way))
+            ways = {"stem": "stem", "before_view": "start", "number": "start"}
+            for spellings, way in zip(archive.readings_near(self.names, ways), ways.values(), strict=True):
+                fits.append(self._fit(spellings, ~is_file, way))
             self._fit_counted()
             self._doubt_lost_zeros()
         if fits and not archive.pattern:

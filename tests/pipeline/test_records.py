@@ -6,6 +6,7 @@ import pytest
 
 from archive_lattice.cli.summary import run_lines
 from archive_lattice.errors import ArchiveLatticeError
+from archive_lattice.pipeline import records
 from archive_lattice.settings import Settings
 from tests.pipeline.shelf import counts, image_bytes, snapshot
 
@@ -29,6 +30,34 @@ def test_metadata_is_joined_remembered_refreshed_and_forgotten(shelf, tmp_path):
     shelf.index(metadata=False)
     assert shelf.index().metadata is None
     assert not joined.exists()
+
+
+def test_records_are_read_and_joined_again_only_when_they_must_be(shelf, tmp_path, monkeypatch):
+    csv, joined, calls = tmp_path / "records.csv", shelf.out / "metadata.parquet", []
+    for name in "read_records", "join_to_images":
+        step = getattr(records, name)
+        monkeypatch.setattr(
+            records, name, lambda *a, step=step, **k: calls.append(step.__name__) or step(*a, **k)
+        )
+
+    def night(**options):
+        calls.clear()
+        report = shelf.index(**options)
+        assert [": 'Edo'." in warning for warning in report.warnings] == [True]
+        assert report.metadata.unmatched_rows == 1
+        return calls, {row["path"]: row["year_to"] for row in pq.read_table(joined).to_pylist()}
+
+    csv.write_text("file,date\na.png,1930s\nb.png,Edo\nc.png,1800\n")
+    shelf.fill("a.png", "b.png")
+    years = {"a.png": 1939, "b.png": None}
+    assert night(metadata=csv) == (["read_records", "join_to_images"], years)
+    assert night() == ([], years)
+    joined.write_bytes(b"damaged")
+    assert night() == (["join_to_images"], years)
+    shelf.move("a.png", "c.png")
+    assert night() == (["join_to_images"], {"b.png": None, "c.png": 1800})
+    csv.write_text(csv.read_text().replace("1800", "1801"))
+    assert night() == (["read_records", "join_to_images"], {"b.png": None, "c.png": 1801})
 
 
 def titles(out):

@@ -1,6 +1,6 @@
 import pytest
 
-from archive_lattice.records.join import join_to_images
+from archive_lattice.records.join import join_to_images, read_records
 from archive_lattice.settings import MetadataSettings
 
 
@@ -28,6 +28,7 @@ def join(tmp_path):
         if isinstance(records, str | bytes):
             content, records = records, tmp_path / "records.csv"
             records.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Joined(join_to_images(records, paths, MetadataSettings(**settings), scale_column=scale_column))
+        chosen = MetadataSettings(**settings)
+        return Joined(join_to_images(read_records(records, chosen), paths, chosen, scale_column=scale_column))
 
     return run

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from archive_lattice.records.facts import unshared_scales
-from archive_lattice.records.join import join_to_images
+from archive_lattice.records.join import join_to_images, read_records
 from archive_lattice.records.scale import pixels_per_inch
 from archive_lattice.settings import MetadataSettings
 
@@ -90,6 +90,7 @@ NUMBERS = st.builds(
 def test_each_image_gets_its_own_record_if_there_is_one_and_otherwise_none(catalogued, pictures, pattern):
     owners = {f"{number}{view}.tif": number for number, view in [(catalogued[0], "_back"), *pictures]}
     table = pa.table({"Related": catalogued[::-1], "Number": catalogued})
-    joined = join_to_images(table, list(owners), MetadataSettings(pattern=pattern)).table
+    chosen = MetadataSettings(pattern=pattern)
+    joined = join_to_images(read_records(table, chosen), list(owners), chosen).table
     found = dict(zip(joined["path"].to_pylist(), joined["number"].to_pylist(), strict=True))
     assert found == {path: number for path, number in owners.items() if number in catalogued}
