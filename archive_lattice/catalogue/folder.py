@@ -14,7 +14,7 @@ from archive_lattice.archive.passwords import without_secrets
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class CatalogueError(ArchiveLatticeError):
