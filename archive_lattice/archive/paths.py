@@ -17,6 +17,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def escape_path(name: str) -> str:
     """The catalogue's spelling of a name that the file system gave."""
+    if name.isascii() and "\\" not in name:  # Nearly every name is such, and a scan may meet a million.
+        return name
     text = os.fsencode(name).decode("utf-8", "surrogateescape")
     return _NEEDS_ESCAPE.sub(lambda match: f"\\x{ord(match[0]) & 0xFF:02X}", text)
 

@@ -15,11 +15,11 @@ from archive_lattice.catalogue.migration import misspelt_columns
 from archive_lattice.catalogue.parts import DamagedPart, open_part, remove_part, write_part
 from archive_lattice.catalogue.schema import DESIGN_COLUMNS, JPEG, SCHEMA, conform
 
-# The pictures are nearly all of a part's bytes. One checksum covers hundreds of them, and a flaw in one
-# misleads nobody, so they are kept even if the checksum fails.
-_PICTURES = [field.name for field in SCHEMA if field.type == JPEG]
 # A row makes sense without these.
-_DISPENSABLE = [*_PICTURES, *(column.name for column in DESIGN_COLUMNS)]
+_DISPENSABLE = ["thumbnail", "preview", "features", *(column.name for column in DESIGN_COLUMNS), "pieces"]
+# The pictures are nearly all of a part's bytes. One checksum covers hundreds of them, and a flaw in one
+# misleads nobody, so they are kept even if the checksum fails. These are the ends of their paths in Parquet.
+_PICTURE_BYTES = tuple(f"{field.name}.bytes" for field in SCHEMA if field.type == JPEG)
 
 
 def salvage(part: Path) -> pa.Table | None:
@@ -33,7 +33,7 @@ def salvage(part: Path) -> pa.Table | None:
     if rows is None:
         return None
     for name in _DISPENSABLE:
-        found = _readable(part, [name], checked=name not in _PICTURES)
+        found = _readable(part, [name])
         if found is not None and len(found) == len(rows):
             rows = rows.append_column(name, found[name])
     return rows
@@ -44,14 +44,14 @@ def mend(out_folder: OutFolder, damage: DamagedPart) -> str:
     part, rows = damage.part, None
     note = f"catalogue/{part.name} could not be used ({damage.cause})"
     if part.exists():
-        rows, kept = salvage(part), _place_aside(out_folder, part)
+        written, rows, kept = _written_columns(part), salvage(part), _place_aside(out_folder, part)
         shutil.copyfile(part, kept)
         note += f", and is now damaged/{kept.name}"
     if rows is None:
         remove_part(out_folder, part)
         return f"{note}. Any rows that it held of missing or corrupt masters are lost, unless it is restored"
     write_part(out_folder, part, rows)
-    emptied = [name for name in _DISPENSABLE if name not in rows.column_names]
+    emptied = [name for name in _DISPENSABLE if name in written and name not in rows.column_names]
     flaw = f"less {', '.join(emptied)}" if emptied else "though a picture may be flawed"
     return f"{note}. Its rows of missing or corrupt masters are kept, {flaw}"
 
@@ -77,9 +77,13 @@ def _written_columns(part: Path) -> list[str]:
     return [name for name in SCHEMA.names if name in written]
 
 
-def _readable(part: Path, names: list[str], *, checked: bool = True) -> pa.Table | None:
+def _readable(part: Path, names: list[str]) -> pa.Table | None:
+    """Those columns, if all but their pictures pass their checksums."""
     try:
-        with open_part(part, checked=checked) as parquet:
+        with open_part(part) as parquet:
+            leaves = [column.path for column in parquet.schema if column.path.partition(".")[0] in names]
+            parquet.read([leaf for leaf in leaves if not leaf.endswith(_PICTURE_BYTES)], use_threads=False)
+        with open_part(part, checked=False) as parquet:
             rows = parquet.read(names, use_threads=False)
             rows.validate(full=True)
             return conform(rows.select(names), pa.schema(map(SCHEMA.field, names)))

@@ -57,9 +57,13 @@ class OutFolder:
         """Each image's duplicates, object and family."""
         self.facts = self.relations / "facts.parquet"
         """What the records say of each image's object and scale."""
+        self.subjects = self.root / "subjects"
+        """What the pictures show, as a model sees it."""
         self.config_file = self.root / "source.json"
         self.inventory = self.root / "parts.txt"
         """The names of the parts, by which one that has been deleted is noticed."""
+        self.ledger_cache = self.root / "ledger"
+        """A copy of the light columns of the older parts, which spares a night from opening them all."""
         self.stamps = self.root / "stamps.parquet"
         """Each file's inode and ctime, which show a swap or a rewrite that kept the size and time."""
         self.reserve = self.root / "reserve"
@@ -71,6 +75,8 @@ class OutFolder:
         self.staging = self.root / "staging"
         self.journal = self.staging / "hashes.jsonl"
         """The hashes of files that a run has read, and whose rows it has yet to write."""
+        self.overflow = self.root / "overflow"
+        """Rows that are on their way out of a part which has grown too large."""
         self.damaged = self.root / "damaged"
         self.migrated = self.root / "catalogue.migrated"
         """A whole catalogue in a new schema, about to take the place of the old one."""
@@ -78,13 +84,13 @@ class OutFolder:
     @property
     def managed_folders(self) -> tuple[Path, ...]:
         """The folders whose contents we rewrite, and where nothing of the user's may therefore lie."""
-        stored = self.catalogue, self.migrated, self.pixels, self.corrections, self.relations
-        return *stored, self.staging, self.runs
+        stored = self.catalogue, self.migrated, self.pixels, self.corrections, self.relations, self.subjects
+        return *stored, self.ledger_cache, self.overflow, self.staging, self.runs
 
     def parts(self) -> list[Path]:
         """The catalogue's Parquet files, in order, even half-way through the swap that ends a migration."""
         folder = self.catalogue if self.catalogue.exists() else self.migrated
-        return sorted(folder.glob("[!.]*.parquet"))
+        return sorted(folder.glob("[!.]*.parquet"), key=lambda part: part.name)
 
     def require_catalogue(self) -> None:
         """Refuse an OUT that no run has written to, or that a newer release has."""

@@ -12,8 +12,18 @@ import pyarrow.compute as pc
 
 from archive_lattice.catalogue.damage import mend, salvage, set_aside
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
+from archive_lattice.catalogue.ledger_cache import bundles
 from archive_lattice.catalogue.migration import marked_stale, migrate, refuse_unknown_columns
-from archive_lattice.catalogue.parts import DamagedPart, deleted_parts, open_part, part_number
+from archive_lattice.catalogue.parts import (
+    DamagedPart,
+    deleted_parts,
+    next_part,
+    open_part,
+    part_number,
+    part_path,
+    read_part,
+    write_part,
+)
 from archive_lattice.catalogue.schema import SCHEMA, conform
 from archive_lattice.catalogue.writer import Slot, Writer
 
@@ -40,6 +50,10 @@ class Ledger:
         """Where some of the rows are stored, in the order of their parts."""
         return (self.slot(index) for index in np.sort(indices))
 
+    def slots_of(self, paths: Sequence[str]) -> Iterator[Slot]:
+        """Where the rows with these paths are stored, in the order of their parts."""
+        return self.slots(np.flatnonzero(pc.is_in(self.rows["path"], pa.array(paths, pa.string()))))
+
 
 def read_ledger(
     out_folder: OutFolder,
@@ -55,46 +69,65 @@ def read_ledger(
     out_folder
         Where the parts are.
     columns
-        The columns to read besides `path`.
+        The columns to read besides `path`. A large catalogue gives those of `ledger_cache.CACHED` quickest.
     in_full
         Chooses the parts of which every column is read, and so checked against its checksums.
     having
         One of `columns`. If it is given, only the rows in which it is not null are kept.
     """
-    schema = pa.schema([SCHEMA.field(name) for name in ("path", *columns)])
-    ledger = Ledger(pa.schema([*schema, ("part", pa.int32())]).empty_table())
+    schema = pa.schema([*map(SCHEMA.field, ("path", *columns)), ("part", pa.int32())])
+    ledger = Ledger(schema.empty_table())
     ledger.damaged = [DamagedPart(part, "it has been deleted") for part in deleted_parts(out_folder)]
-    tables = [ledger.rows]
-    for part in out_folder.parts():
-        if (number := part_number(part)) is None:
-            continue
-        try:
-            with open_part(part) as parquet:
-                stored = parquet.schema_arrow
-                if "path" not in stored.names:
-                    raise DamagedPart(part, "it has no column `path`")
-                rows = parquet.read(None if in_full(part) else schema.names, use_threads=False)
-                if not stored.equals(SCHEMA):
-                    refuse_unknown_columns(part, stored.names)
-                    rows = marked_stale(rows, stored.names)
-                    ledger.is_outdated = True
-                rows = conform(rows, schema)
-        except DamagedPart as damage:
-            ledger.damaged.append(damage)
-            if (saved := salvage(part)) is None:
-                continue
-            rows = conform(saved, schema)
-        except FileNotFoundError:  # A reader that has no lock may miss a part that a run has just emptied.
-            continue
-        if having:
-            rows = rows.filter(pc.is_valid(rows[having]))
-        tables.append(rows.append_column("part", pa.repeat(pa.scalar(number, pa.int32()), len(rows))))
-    ledger.rows = pa.concat_tables(tables).combine_chunks()
-    tables.clear()
+    chunks: dict[str, list[pa.Array]] = {name: [] for name in schema.names}
+    for rows in _read_bundles(out_folder, schema, ledger, in_full):
+        rows = rows.filter(pc.is_valid(rows[having])) if having else rows
+        for name in schema.names:
+            chunks[name] += rows[name].chunks
+    # The columns are joined one at a time, since each takes twice its memory meanwhile.
+    joined = [pa.chunked_array(chunks.pop(each.name), each.type).combine_chunks() for each in schema]
+    ledger.rows = pa.table(joined, schema=schema)
     release_memory()
     _leave_out_duplicates(ledger)
     release_memory()
     return ledger
+
+
+def _read_bundles(
+    out_folder: OutFolder, schema: pa.Schema, findings: Ledger, in_full: Callable[[Path], bool]
+) -> Iterator[pa.Table]:
+    """Each bundle's rows, from the cache where it serves. `findings` is told what is wrong with the parts."""
+    stored = schema.remove(schema.get_field_index("part"))
+    for bundle in bundles(out_folder):
+        copies, tables = bundle.copies(stored.names), []
+        for number, part in bundle.parts.items():
+            if number in copies and not in_full(part):
+                tables.append(copies[number])
+            else:
+                tables.append(_read_columns(part, stored, findings, in_full))
+        numbers = np.repeat(np.array(list(bundle.parts), np.int32), [len(table) for table in tables])
+        yield pa.table([*pa.concat_tables(tables).combine_chunks().columns, numbers], schema=schema)
+
+
+def _read_columns(
+    part: Path, schema: pa.Schema, findings: Ledger, in_full: Callable[[Path], bool]
+) -> pa.Table:
+    try:
+        with open_part(part) as parquet:
+            stored = parquet.schema_arrow
+            if "path" not in stored.names:
+                raise DamagedPart(part, "it has no column `path`")
+            rows = parquet.read(None if in_full(part) else schema.names, use_threads=False)
+            if not stored.equals(SCHEMA):
+                refuse_unknown_columns(part, stored.names)
+                rows = marked_stale(rows, stored.names)
+                findings.is_outdated = True
+            return conform(rows, schema)
+    except DamagedPart as damage:
+        findings.damaged.append(damage)
+        saved = salvage(part)
+        return schema.empty_table() if saved is None else conform(saved, schema)
+    except FileNotFoundError:  # A reader that has no lock may miss a part that a run has just emptied.
+        return schema.empty_table()
 
 
 def release_memory() -> None:
@@ -124,6 +157,16 @@ def repair(out_folder: OutFolder, ledger: Ledger) -> list[str]:
     if ledger.duplicates:
         notes.append(f"{len(ledger.duplicates):,} rows whose path was in the catalogue twice were dropped")
     return notes
+
+
+def restore_overflow(out_folder: OutFolder) -> None:
+    """Give a part to any rows that a kill caught between two others. This needs the lock."""
+    for file in sorted(out_folder.overflow.glob("*.parquet")):
+        rows = read_part(file)
+        rows = rows.filter(pc.invert(pc.is_in(rows["path"], read_ledger(out_folder, []).rows["path"])))
+        if len(rows):
+            write_part(out_folder, part_path(out_folder, next_part(out_folder)), rows, rows.schema)
+        file.unlink()
 
 
 def _strays(out_folder: OutFolder) -> list[Path]:

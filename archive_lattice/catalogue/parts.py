@@ -1,8 +1,10 @@
 """Reading and writing one part: a Parquet file of a few hundred rows."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ Row = dict[str, Any]
 
 # At this size one changed row costs little to rewrite, and a million rows are only 2,000 files.
 ROWS_PER_PART = 500
+# Ordinary rows fill about 12 MB. A page of forty swatches weighs forty rows, so a part is full at this too.
+BYTES_PER_PART = 32 * 2**20
 
 _PART_NAME = re.compile(r"part-[0-9]{6}\.parquet")
 # The other columns are mostly JPEG, on which compression and statistics would only spend time.
@@ -106,8 +110,30 @@ def _write_inventory(out_folder: OutFolder, names: set[str]) -> None:
 
 def write_catalogue(out_folder: OutFolder, rows: pa.Table, *, first_part: int = 0) -> None:
     """Write rows as consecutive parts. A table of none still gives one, so that readers find the schema."""
-    for number, start in enumerate(range(0, len(rows) or 1, ROWS_PER_PART), first_part):
-        write_part(out_folder, part_path(out_folder, number), rows.slice(start, ROWS_PER_PART))
+    for number in count(first_part):
+        held = rows_in_part(rows)
+        write_part(out_folder, part_path(out_folder, number), rows.slice(0, held))
+        if not len(rows := rows.slice(held)):
+            return
+
+
+def rows_in_part(rows: pa.Table) -> int:
+    """How many of the rows, from the first, fill one part."""
+    rows = rows.slice(0, ROWS_PER_PART)
+    if rows.nbytes < BYTES_PER_PART:
+        return len(rows)
+    return bisect_left(range(len(rows)), BYTES_PER_PART, key=lambda held: rows.slice(0, held).nbytes)
+
+
+def is_full(rows: pa.Table) -> bool:
+    """Whether a part that holds these rows takes no more."""
+    return len(rows) >= ROWS_PER_PART or rows.nbytes >= BYTES_PER_PART
+
+
+def next_part(out_folder: OutFolder) -> int:
+    """The number that follows the last part's."""
+    numbers = (part_number(part) for part in reversed(out_folder.parts()))
+    return next((number + 1 for number in numbers if number is not None), 0)
 
 
 def as_table(rows: list[Row]) -> pa.Table:

@@ -7,15 +7,29 @@ every reader finds whole files and no path twice.
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue import parts
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.parts import Row, as_table, part_number, part_path, read_part, write_part
+from archive_lattice.catalogue.parts import (
+    Row,
+    as_table,
+    next_part,
+    part_path,
+    read_part,
+    rows_in_part,
+    write_part,
+)
 from archive_lattice.catalogue.schema import conform
+
+# Rows may leave a full part only if they have grown this many times over, as when images turn out to be
+# pages. So a row that is merely amended stays where the run's ledger has it.
+GROWTH = 2
 
 
 class Slot(NamedTuple):
@@ -83,20 +97,35 @@ class Writer:
         is_changed = pc.is_in(table["path"], pa.array(list(changes)))
         # The part keeps its own columns, so that `prune` needs no room for a migration.
         new = conform(as_table([row for row in changes.values() if row]), table.schema)
-        if new.sort_by("path").equals(table.filter(is_changed).sort_by("path")):
+        old = table.filter(is_changed)
+        if new.sort_by("path").equals(old.sort_by("path")):
             return  # A file that fails in the same way every night should not cost a write every night.
-        table = pa.concat_tables([table.filter(pc.invert(is_changed)), new])
-        if len(table) or len(self._out_folder.parts()) == 1:
+        # Renamed rows come first, as they must stay: nothing else could take their old paths' place.
+        is_renamed = pc.invert(pc.is_in(new["path"], old["path"]))
+        staying = pa.concat_tables([table.filter(pc.invert(is_changed)), new.filter(is_renamed)])
+        table = pa.concat_tables([staying, new.filter(pc.invert(is_renamed))])
+        held = max(len(staying), rows_in_part(table)) if new.nbytes > GROWTH * old.nbytes else len(table)
+        if held < len(table):
+            self._split(part, table, held)
+        elif len(table) or len(self._out_folder.parts()) == 1:
             write_part(self._out_folder, part, table, table.schema)
         else:
             parts.remove_part(self._out_folder, part)
 
+    def _split(self, part: Path, rows: pa.Table, held: int) -> None:
+        """Keep so many of the rows in the part, and move the others to the end of the catalogue.
+
+        They leave before they arrive, so that no path is there twice. Meanwhile they are safe in a file of
+        their own, from which `restore_overflow` takes them after a kill.
+        """
+        overflow = self._out_folder.overflow / f"{uuid4().hex}.parquet"
+        write_part(self._out_folder, overflow, rows.slice(held))
+        write_part(self._out_folder, part, rows.slice(0, held))
+        self._append(rows.slice(held))
+        overflow.unlink()
+
     def _append(self, rows: pa.Table) -> None:
-        number = 0
-        if existing := self._out_folder.parts():
-            number, last = part_number(existing[-1]) or 0, read_part(existing[-1])
-            if len(last) < parts.ROWS_PER_PART:
-                rows = pa.concat_tables([last, rows])
-            else:
-                number += 1
+        number = next_part(self._out_folder)
+        if number and not parts.is_full(last := read_part(part_path(self._out_folder, number - 1))):
+            number, rows = number - 1, pa.concat_tables([last, rows])
         parts.write_catalogue(self._out_folder, rows, first_part=number)

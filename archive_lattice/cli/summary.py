@@ -33,6 +33,8 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def run_lines(report: RunReport) -> Iterator[str]:
     yield _headline(report)
+    if report.pages:
+        yield f"Among those analysed: {counted(report.pages, 'page')} with {counted(report.pieces, 'piece')}."
     for title in _FAILURE_TITLES:
         failures = [failure for failure in report.failures if _title_of(failure) == title]
         yield from section(title, [f"{failure.path}: {failure.error}" for failure in failures])
@@ -49,6 +51,8 @@ def run_lines(report: RunReport) -> Iterator[str]:
         yield f"Skipped, in formats that cannot be read: {formats}"
     if report.metadata:
         yield from _metadata_lines(report.metadata)
+    if report.subjects:
+        yield report.subjects.sentence()
 
 
 def loss_lines(unaccepted: dict[str, int], vanished: dict[str, int]) -> Iterator[str]:

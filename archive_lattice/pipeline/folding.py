@@ -4,8 +4,6 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.folder import OutFolder
@@ -15,7 +13,7 @@ from archive_lattice.catalogue.writer import Writer
 from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections
 from archive_lattice.pipeline.report import MOST_LISTED, RunReport
 
-_LEDGER_COLUMNS = [name for name in KEY_COLUMNS if name != "path"]
+_LEDGER_COLUMNS = [*(name for name in KEY_COLUMNS if name != "path"), "status", "corrected", "fingerprint"]
 
 log = logging.getLogger(__name__)
 
@@ -31,25 +29,26 @@ class Folding:
 
     def run(self, redraw: Callable[[list[Row]], Iterator[Row]]) -> None:
         """Fold all corrections. `redraw` is given the corrected rows whose drawing is out of date."""
-        self._fold()
-        ledger = read_ledger(self.out_folder, [*_LEDGER_COLUMNS, "status", "corrected", "fingerprint"])
+        ledger = self._fold()
         corrected = ledger.rows.filter(pc.field("corrected") & (pc.field("status") == "ok"))
         if not (drawings := self.corrections.outdated(corrected)):
             return
-        rows = self.writer.find("path", ledger.slots(_places(ledger, list(drawings))))
+        rows = self.writer.find("path", ledger.slots_of(list(drawings)))
+        del ledger
         for row in redraw(rows):
             self.corrections.replace_drawing(drawings[row["path"]], row)
         self._fold()
 
-    def _fold(self) -> None:
+    def _fold(self) -> Ledger:
+        """Write the pending corrections into their rows, and return the ledger as it then is."""
         ledger = read_ledger(self.out_folder, _LEDGER_COLUMNS)
-        self.writer.amend(ledger.slots(_places(ledger, self.corrections.unfolded(ledger.rows))), {})
+        if unfolded := self.corrections.unfolded(ledger.rows):
+            self.writer.amend(ledger.slots_of(unfolded), {})
+            del ledger
+            ledger = read_ledger(self.out_folder, _LEDGER_COLUMNS)
         lost = self.corrections.settle(ledger.rows)
         if lost[:MOST_LISTED] != self.report.lost_corrections:
             self.report.lost_corrections = lost[:MOST_LISTED]
             for path in lost:
                 log.warning("The image has changed since it was corrected: %s", path)
-
-
-def _places(ledger: Ledger, paths: list[str]) -> np.ndarray:
-    return np.flatnonzero(pc.is_in(ledger.rows["path"], pa.array(paths, pa.string())))
+        return ledger

@@ -2,13 +2,11 @@
 
 from itertools import groupby
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
-from archive_lattice.catalogue.ledger import Ledger, read_ledger, repair
-from archive_lattice.catalogue.writer import Slot, Writer
+from archive_lattice.catalogue.ledger import read_ledger, repair
+from archive_lattice.catalogue.writer import Writer
 from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections
 from archive_lattice.pipeline.report import RunReport
 
@@ -36,14 +34,10 @@ def rebuild_corrections(out_folder: OutFolder, report: RunReport) -> None:
     for note in repair(out_folder, ledger):
         report.add_repair(note)
     writer = Writer(out_folder)
-    by_part = groupby(_slots(ledger, paths), key=lambda slot: slot.part)
+    by_part = groupby(ledger.slots_of(paths), key=lambda slot: slot.part)
     corrected = corrections.rebuild(row for _, slots in by_part for row in writer.find("path", slots))
     # A corrected row lacks the model's thumbnail and design, which an undo needs, so it is analysed again.
-    writer.amend(_slots(ledger, corrected), {"fingerprint": None})
+    writer.amend(ledger.slots_of(corrected), {"fingerprint": None})
     report.add_repair(
         f"corrections/ lacked the reviews of {len(paths):,} of the images, which their rows gave"
     )
-
-
-def _slots(ledger: Ledger, paths: list[str]) -> list[Slot]:
-    return list(ledger.slots(np.flatnonzero(pc.is_in(ledger.rows["path"], pa.array(paths, pa.string())))))

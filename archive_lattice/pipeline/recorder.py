@@ -5,10 +5,12 @@ import time
 from collections.abc import Iterator
 from itertools import groupby
 
+import numpy as np
 from msgspec.structs import replace
 
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.parts import Row
+from archive_lattice.catalogue.ledger import Ledger
+from archive_lattice.catalogue.parts import Row, part_number
 from archive_lattice.catalogue.writer import Writer
 from archive_lattice.pipeline.fingerprint import analysis_fingerprint, failure_fingerprint
 from archive_lattice.pipeline.outages import Outages
@@ -24,7 +26,10 @@ from archive_lattice.settings import Settings
 # With the batches in flight, this keeps what a kill can lose under 30 s of work.
 COMMIT_SECONDS = 10.0
 # This bounds the thumbnails held in memory when a large cluster delivers faster than that.
+# Each piece of a page counts as an outcome, since it has pictures of its own.
 COMMIT_OUTCOMES = 2000
+# Stored rows are read back and rewritten in lots of about this size.
+LOT_BYTES = 64 * 2**20
 # A file of known content takes about 500 bytes while it waits, so this many take 50 MB.
 MOST_HELD = 100_000
 
@@ -55,6 +60,8 @@ class Recorder:
         self._analysis_fingerprint = analysis_fingerprint(settings)
         self._failure_fingerprint = failure_fingerprint(settings)
         self._waiting: list[Outcome] = []
+        self._waiting_pieces = 0
+        self._row_bytes = _row_bytes(plan.ledger, out_folder)
         self._held: list[Outcome] = []
         self._undecided: list[Outcome] = []
         self._committed_at = time.monotonic()
@@ -66,6 +73,7 @@ class Recorder:
     def add(self, result: BatchResult) -> None:
         """Take in what a batch has found. Nothing is written until `commit`."""
         self._waiting += result.outcomes
+        self._waiting_pieces += sum(map(_piece_count, result.outcomes))
         for stage, seconds in result.cpu_seconds.items():
             self._report.cpu_seconds[stage] = self._report.cpu_seconds.get(stage, 0.0) + seconds
         for text in result.repairs:
@@ -77,14 +85,15 @@ class Recorder:
 
     @property
     def is_due(self) -> bool:
-        return len(self._waiting) >= COMMIT_OUTCOMES or time.monotonic() - self._committed_at > COMMIT_SECONDS
+        is_heavy = len(self._waiting) + self._waiting_pieces >= COMMIT_OUTCOMES
+        return is_heavy or time.monotonic() - self._committed_at > COMMIT_SECONDS
 
     def commit(self, *, is_last: bool = False) -> list[Item]:
         """Save what has come in. With `is_last`, no more is expected, and nothing is held back.
 
         Returns the files to analyse after all, because the rows that described them have been replaced.
         """
-        outcomes, self._waiting = self._waiting, []
+        outcomes, self._waiting, self._waiting_pieces = self._waiting, [], 0
         ready, known = [], []
         for outcome in self._less_deferred(outcomes):
             self.contents.note_found(outcome.item, outcome.sha256)
@@ -131,11 +140,13 @@ class Recorder:
         adding = sorted((each for each in placed if each.row is None), key=lambda each: each.donor or 0)
         groups = [list(group) for _, group in groupby(replacing, key=lambda each: parts[each.row])]
         chunk: list[Placed] = []
+        size = 0
         for group in (*groups, *([each] for each in adding)):
             chunk += group
-            if len(chunk) >= COMMIT_OUTCOMES:
+            size += sum(self._row_bytes[parts[each.donor]] for each in group if each.donor is not None)
+            if len(chunk) >= COMMIT_OUTCOMES or size >= LOT_BYTES:
                 yield chunk
-                chunk = []
+                chunk, size = [], 0
         yield chunk
 
     def _write(self, chunk: list[Placed]) -> list[Item]:
@@ -205,6 +216,9 @@ class Recorder:
         if outcome.result == "analysed":
             report.analysed += 1
             report.from_store += outcome.from_store
+            if pieces := _piece_count(outcome):
+                report.pages += 1
+                report.pieces += pieces
         elif has_moved and (is_known or is_old_damage) and not is_new_damage:
             report.moved += 1
         elif is_known and contents.holds(outcome.item.row, outcome.sha256):
@@ -214,6 +228,17 @@ class Recorder:
             report.add_failure(Failure(row["path"], outcome.error, was_sound, has_decayed))
         else:
             report.copied += 1
+
+
+def _piece_count(outcome: Outcome) -> int:
+    return len(outcome.columns.get("pieces") or ())
+
+
+def _row_bytes(ledger: Ledger, out_folder: OutFolder) -> dict[int, int]:
+    """By the number of a part, the mean size of its rows."""
+    numbers, counts = np.unique(ledger.rows["part"].to_numpy(), return_counts=True)
+    sizes = {part_number(part): part.stat().st_size for part in out_folder.parts()}
+    return {number: sizes.get(number, 0) // count for number, count in zip(numbers, counts, strict=True)}
 
 
 def _inherited(outcome: Outcome, donor: Row) -> Outcome:

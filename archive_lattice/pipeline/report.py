@@ -8,6 +8,7 @@ import msgspec
 
 from archive_lattice.archive.paths import escape_path
 from archive_lattice.catalogue.folder import FORMAT_VERSION
+from archive_lattice.subjects.progress import SubjectsReport
 
 # The report's lists stop here, whatever the size of the archive. Its counts are complete.
 MOST_LISTED = 1000
@@ -66,6 +67,10 @@ class RunReport(msgspec.Struct, kw_only=True):
     """Files that this run was the first to find gone."""
     from_store: int = 0
     """Of those analysed, how many came from a working copy instead of the master."""
+    pages: int = 0
+    """Of those analysed, how many show several swatches."""
+    pieces: int = 0
+    """The swatches on those pages."""
 
     failures: list[Failure] = []
     unsupported: dict[str, int] = {}
@@ -84,6 +89,7 @@ class RunReport(msgspec.Struct, kw_only=True):
     lost_corrections: list[str] = []
     """Paths whose image has changed since a curator corrected it."""
     metadata: MetadataReport | None = None
+    subjects: SubjectsReport | None = None
     cpu_seconds: dict[str, float] = {}
     """By stage, summed over the workers and the coordinator."""
 
@@ -91,8 +97,9 @@ class RunReport(msgspec.Struct, kw_only=True):
     def exit_code(self) -> int:
         """3 if the night needs a person, and otherwise 0."""
         doubtful_images = self.metadata and self.metadata.doubtful_images
-        troubles = self.failed, self.unreadable, self.broken_links, self.unaccepted_losses
-        return 3 if any(troubles) or self.damaged_parts or doubtful_images else 0
+        unembedded = self.subjects and self.subjects.error
+        troubles = self.failed, self.unreadable, self.broken_links, self.unaccepted_losses, self.damaged_parts
+        return 3 if any(troubles) or doubtful_images or unembedded else 0
 
     def add_failure(self, failure: Failure) -> None:
         log.error("Failed: %s: %s", failure.path, failure.error)

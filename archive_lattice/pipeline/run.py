@@ -12,7 +12,14 @@ from archive_lattice.archive.location import Archive
 from archive_lattice.archive.passwords import without_secrets
 from archive_lattice.catalogue.damage import mend
 from archive_lattice.catalogue.folder import OutFolder, SavedConfig
-from archive_lattice.catalogue.ledger import due_for_checking, read_ledger, repair
+from archive_lattice.catalogue.ledger import (
+    due_for_checking,
+    read_ledger,
+    release_memory,
+    repair,
+    restore_overflow,
+)
+from archive_lattice.catalogue.ledger_cache import refresh_cache
 from archive_lattice.catalogue.lock import locked
 from archive_lattice.catalogue.migration import recover
 from archive_lattice.catalogue.parts import DamagedPart, Row, take_inventory
@@ -39,6 +46,7 @@ from archive_lattice.pipeline.request import (
     completed,
     refuse_overlap,
 )
+from archive_lattice.pipeline.subjects import embed_subjects
 from archive_lattice.records.frames import DataFrame, as_table
 from archive_lattice.records.scale import Scales
 from archive_lattice.settings import Settings
@@ -164,13 +172,13 @@ class _Run:
         outages = Outages(self.archive, out_folder.root)
         while True:
             try:
+                restore_overflow(out_folder)
                 if self.options.rebuild_corrections:
                     forgotten.rebuild_corrections(out_folder, report)
-                self._update(self._plan(), outages)
+                self._update(outages)
                 break
-            except (
-                DamagedPart
-            ) as damage:  # Rewriting a part has shown its damage. The next plan allows for it.
+            except DamagedPart as damage:
+                # Rewriting a part has shown its damage. The next plan allows for it.
                 report.add_damaged_part(damage.part.name)
                 report.add_repair(mend(out_folder, damage))
         take_inventory(out_folder)
@@ -237,10 +245,27 @@ class _Run:
     def _missing(self, plan: Plan) -> Missing:
         return Missing(plan, self.settings, self.options, self.report)
 
-    def _update(self, plan: Plan, outages: Outages) -> None:
+    def _update(self, outages: Outages) -> None:
+        out_folder, report, verify = self.out_folder, self.report, self.options.verify
+        corrections = Corrections(out_folder.root)
+        # The plan is let go before the later steps, which need its memory.
+        writer = self._carry_out(self._plan(), corrections, outages)
+        release_memory()
+        with timed("write", report.cpu_seconds):
+            if corrections:
+                Folding(corrections, out_folder, writer, report).run(self._redraw)
+        release_memory()
+        with timed("relate", report.cpu_seconds):
+            for warning in relate(out_folder, self.settings, verify=verify):
+                report.add_warning(warning)
+        with timed("write", report.cpu_seconds):
+            refresh_cache(out_folder, afresh=verify)
+        report.subjects = embed_subjects(out_folder, self.config, self.options, report)
+
+    def _carry_out(self, plan: Plan, corrections: Corrections, outages: Outages) -> Writer:
+        """Give every file its row. Returns the writer, which folds the corrections into what it writes."""
         out_folder, report = self.out_folder, self.report
         scales = self._prepare(plan)
-        corrections = Corrections(out_folder.root)
         writer = Writer(out_folder, finish=lambda row: scales.measure(corrections.fold(row)))
 
         has_moved, unread = np.zeros(len(plan.ledger.rows), bool), []
@@ -257,11 +282,7 @@ class _Run:
             out_folder.journal.unlink(missing_ok=True)
             plan.store_changed_stamps(out_folder, unread)
             self._missing(plan).record(has_moved, writer)
-            if corrections:
-                Folding(corrections, out_folder, writer, report).run(self._redraw)
-        with timed("relate", report.cpu_seconds):
-            for warning in relate(out_folder, self.settings, verify=self.options.verify):
-                report.add_warning(warning)
+        return writer
 
     def _prepare(self, plan: Plan) -> Scales:
         """Bring all of OUT but its rows up to date. A bad metadata file stops the run before any change."""

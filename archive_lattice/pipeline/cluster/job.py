@@ -16,8 +16,8 @@ LANDMARKS = 8
 def new_job(
     paths: pa.ChunkedArray, out_folder: OutFolder, config: SavedConfig, *, verify: bool = False
 ) -> Job:
-    """The job of a run on an archive that holds `paths`."""
-    spread = np.unique(np.linspace(0, len(paths) - 1, LANDMARKS).astype(int))
+    """The job of a run on an archive that holds `paths`. With none, its workers need not see the archive."""
+    spread = np.unique(np.linspace(0, len(paths) - 1, min(LANDMARKS, len(paths))).astype(int))
     return Job(
         id=uuid4().hex,
         release=release(),

@@ -32,7 +32,7 @@ COLUMNS_SPENT_ON_PLAN = [
     *("status", "error", "will_retry", "retry_after", "loss_accepted"),
     *("modified", "fingerprint", "width", "review"),
 ]
-LEDGER_COLUMNS = [*COLUMNS_SPENT_ON_PLAN, "size_bytes", "sha256", "damaged_sha256", "dpi", "scale_ppi"]
+LEDGER_COLUMNS = [*COLUMNS_SPENT_ON_PLAN, "size_bytes", "sha256", "damaged_sha256"]
 ITEMS_AT_ONCE = 1024
 
 

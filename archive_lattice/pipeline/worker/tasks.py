@@ -50,7 +50,7 @@ def check_worker(job: Job) -> None:
             f"{job.release}. Install the same release on every machine."
         )
     archive = Archive(job.archive)
-    if not any(map(archive.holds, job.landmarks)):
+    if job.landmarks and not any(map(archive.holds, job.landmarks)):
         raise ClusterError(
             f"A worker on {os.uname().nodename} cannot see the archive {archive.location}. It must be "
             "mounted at the same path, or open with the worker's own credentials, on every machine."
