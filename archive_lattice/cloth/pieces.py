@@ -1,23 +1,173 @@
 """The separate pieces of cloth in a picture, such as the swatches on a page of a pattern book."""
 
+import math
+
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from archive_lattice.cloth.backdrop import find_cloth
+from archive_lattice.cloth.accessories import without_accessories
+from archive_lattice.cloth.joins import SHADES, parted, shades_of, unlikeness
 from archive_lattice.cloth.outline import Cloth
+from archive_lattice.cloth.support import RIM, Layout, filled, layouts, sides_of, square
 from archive_lattice.images.resize import Pyramid
 
-# A swatch fills this share of the rectangle around it.
-RECTANGULAR = 0.85
-# A swatch has at least this share of all the cloth in view.
-SMALLEST = 0.02
+# The picture is reduced to about this many pixels a side, at which a page may hold some 150 swatches.
+SIDE = 256
+# A page or board is bare along this share of the picture's rim: flat to within BARE, in sRGB.
+LEAST_BARE_RIM, BARE, BARE_STRETCH = 0.4, 8, 0.08
+ALONE = 2
+# Paper has yellowed by this much, in CIELAB, and is lighter than this. Photographers' backdrops are neutral.
+PAPER_YELLOW, PAPER_LIGHTNESS = 6, 140
+# A piece covers this share of the picture, and of the largest piece.
+LEAST_OF_PICTURE, LEAST_OF_LARGEST = 0.004, 0.04
+# The other pieces together have this share of the largest. Less is a scrap that has come off one cloth.
+LEAST_OF_OTHERS = 0.12
+# Pieces make up this share of all that hides the support. Motifs on a plain ground trail off in thin parts.
+SOLID = 0.85
+# Cut swatches fill this share of the rectangles around them.
+RECTANGULAR = 0.86
+# Torn fragments fill this share of their convex hulls, and leave even less trailing.
+TORN, TORN_SOLID = 0.85, 0.95
+# Things whose sides agree to this share have one size.
+SAME_SIZE = 0.06
+# Below this `unlikeness`, two things show one design.
+SAME_DESIGN = 0.06
+# Copies of a motif differ by under this share of what sets them apart from their ground.
+SAME_LOOK = 0.25
+# A band or a border is at least this many times longer than wide.
+BAND_SHAPE = 3.5
 
 
 def find_pieces(pixels: np.ndarray | Pyramid) -> list[Cloth]:
-    """The pieces in reading order, or none if the picture shows one cloth."""
-    cloth = find_cloth(pixels)
-    count, labels = cv2.connectedComponents(cloth.mask, connectivity=4)
-    masks = [(labels == label).view(np.uint8) for label in range(1, count)]
-    masks = [mask for mask in masks if mask.sum() > SMALLEST * cloth.mask.sum()]
-    fills = [mask.sum() / max(1, np.prod(cv2.minAreaRect(cv2.findNonZero(mask))[1])) for mask in masks]
-    return [Cloth(mask, cloth.size) for mask in masks] if len(masks) > 2 and min(fills) > RECTANGULAR else []
+    """Find the swatches on a page, or the fragments on a board.
+
+    Parameters
+    ----------
+    pixels
+        uint8 sRGB (y, x, 3), or a pyramid of them.
+
+    Returns
+    -------
+    list of Cloth
+        Two or more, in reading order. It is empty if the picture shows one cloth.
+    """
+    pyramid = Pyramid.of(pixels)
+    if not _has_bare_rim(pyramid):
+        return []
+    height, width = pyramid.pixels.shape[:2]
+    scale = min(1.0, SIDE / math.sqrt(width * height))
+    small = pyramid.shrunk((0, 0, width, height), max(1, round(width * scale)), max(1, round(height * scale)))
+    lab = cv2.cvtColor(small, cv2.COLOR_RGB2LAB)
+    outlines = max((_pieces_in(layout, lab) for layout in layouts(lab)), key=len, default=[])
+    # The outermost pixels are a blend of cloth, shadow and paper.
+    masks = (cv2.erode(filled([outline], lab.shape), square(3)) for outline in _in_reading_order(outlines))
+    return [Cloth(mask, (width, height)) for mask in masks]
+
+
+def _has_bare_rim(pyramid: Pyramid) -> bool:
+    """A quick test that spares most pictures of one cloth the rest of the search."""
+    pixels = pyramid.coarsest(SIDE // 2)
+    if min(pixels.shape[:2]) < SIDE // 8:
+        return False
+    rim = cv2.medianBlur(
+        np.concatenate([pixels[1], pixels[:, -2], pixels[-2, ::-1], pixels[::-1, 1]])[None], 3
+    )
+    steps = cv2.morphologyEx(rim, cv2.MORPH_GRADIENT, square(3)).max(axis=2)
+    stretch = np.ones((1, round(BARE_STRETCH * rim.shape[1])), np.uint8)
+    return bool(
+        cv2.morphologyEx((steps <= BARE).view(np.uint8), cv2.MORPH_OPEN, stretch).mean() > LEAST_BARE_RIM
+    )
+
+
+def _pieces_in(layout: Layout, lab: np.ndarray) -> list[np.ndarray]:
+    """The outlines of the pieces, or none if the layout is better seen as one cloth."""
+    things = _large(layout.things, lab)
+    solid = _area(things) / max(1, cv2.countNonZero(layout.covered))
+    if solid < SOLID or not (things := without_accessories(things, lab)):
+        return []
+    pieces = _swatches(things, layout, lab)
+    if _rectangularity(pieces) < RECTANGULAR:
+        is_torn = _area(things) > TORN * _area([cv2.convexHull(thing) for thing in things])
+        pieces = things if is_torn and solid > TORN_SOLID and layout.extent.all() else []
+    if len(pieces) < 2 or _area(pieces) < (1 + LEAST_OF_OTHERS) * max(map(cv2.contourArea, pieces)):
+        return []
+    return [] if _are_motifs(pieces, layout, lab) else pieces
+
+
+def _swatches(things: list[np.ndarray], layout: Layout, lab: np.ndarray) -> list[np.ndarray]:
+    """The things, with those that are several swatches side by side parted."""
+    # On anything but paper, a change of design without a gap is a seam or a border.
+    is_paper = layout.colour[0] > PAPER_LIGHTNESS and layout.colour[2] - 128 > PAPER_YELLOW
+    if not is_paper:
+        is_several = len(things) > 1
+        return _large([part for thing in things for part in parted(thing)], lab) if is_several else things
+    shades = shades_of(lab, filled(things, lab.shape))
+    swatches = []
+    for thing in things:
+        parts = _large(parted(thing, shades, surer=ALONE if len(things) == 1 else 1), lab)
+        swatches += [thing] if _is_pieced(thing, parts, shades) else parts
+    return _large(swatches, lab)
+
+
+def _area(outlines: list[np.ndarray]) -> float:
+    return sum(map(cv2.contourArea, outlines))
+
+
+def _rectangularity(outlines: list[np.ndarray]) -> float:
+    return _area(outlines) / max(1, sum(math.prod(sides_of(outline)) for outline in outlines))
+
+
+def _large(outlines: list[np.ndarray], lab: np.ndarray) -> list[np.ndarray]:
+    areas = [cv2.contourArea(outline) for outline in outlines]
+    least = max(LEAST_OF_PICTURE * lab[..., 0].size, LEAST_OF_LARGEST * max(areas, default=0))
+    return [outline for outline, area in zip(outlines, areas, strict=True) if area > least]
+
+
+def _is_pieced(whole: np.ndarray, parts: list[np.ndarray], shades: np.ndarray) -> bool:
+    """Whether parts that touch are the blocks, bands or borders of one cloth."""
+    if len(parts) < 2:
+        return True
+    sides = np.array([sides_of(part) for part in parts])
+    are_blocks = len(parts) > 3 and _are_one_size(sides, np.median(sides, axis=0)).all()
+    spans = _are_one_size(sides[..., None, None], sides_of(whole)[:, None]).any(axis=(1, 2))
+    is_band = sides[:, 1] > BAND_SHAPE * sides[:, 0]
+    are_bands = is_band.mean() >= 0.5 or (spans.all() and is_band.any())
+    counts = np.array([np.bincount(shades[filled([part], shades.shape) > 0], None, SHADES) for part in parts])
+    return bool(are_blocks or are_bands or _mostly_recur(unlikeness(counts, counts[:, None]) < SAME_DESIGN))
+
+
+def _are_motifs(pieces: list[np.ndarray], layout: Layout, lab: np.ndarray) -> bool:
+    """Whether they are the stripes, or the copies of a motif, that are printed on one plain ground."""
+    boxes = np.array([cv2.boundingRect(piece) for piece in pieces])
+    if (boxes[:, 2:] > np.subtract(cv2.boundingRect(layout.extent)[2:], RIM)).all(axis=0).any():
+        return True
+    crops = (lab[y : y + height, x : x + width] for x, y, width, height in boxes)
+    looks = (
+        np.array([cv2.resize(crop, (8, 8), interpolation=cv2.INTER_AREA) for crop in crops]) - layout.colour
+    )
+    looks = looks.reshape(len(pieces), -1)
+    are_alike = cdist(looks, looks) < SAME_LOOK * np.linalg.norm(looks, axis=1)
+    return _mostly_recur(are_alike & _are_one_size(boxes[:, 2:], boxes[:, None, 2:]))
+
+
+def _are_one_size(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    return (np.abs(these - those) <= 1 + SAME_SIZE * those).all(axis=-1)
+
+
+def _mostly_recur(are_same: np.ndarray) -> bool:
+    """Whether most things are the same as another, given which pairs are."""
+    return bool((are_same.sum(axis=1) > 1).mean() > 0.5)
+
+
+def _in_reading_order(outlines: list[np.ndarray]) -> list[np.ndarray]:
+    """Row by row from the top. A piece is in the row of the highest one that reaches past its middle."""
+    ordered: list[np.ndarray] = []
+    left = sorted(outlines, key=lambda outline: outline[..., 1].min())
+    while left:
+        bottom = left[0][..., 1].max()
+        is_in_row = [(outline[..., 1].min() + outline[..., 1].max()) / 2 <= bottom for outline in left]
+        row = [outline for outline, is_in in zip(left, is_in_row, strict=True) if is_in]
+        left = [outline for outline, is_in in zip(left, is_in_row, strict=True) if not is_in]
+        ordered += sorted(row, key=lambda outline: outline[..., 0].min())
+    return ordered

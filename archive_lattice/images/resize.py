@@ -1,5 +1,6 @@
 """Smaller versions of an image, quickly and without aliasing."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import cv2
@@ -56,13 +57,21 @@ class Pyramid:
         """The window (x, y, width, height) of the image at that size, which is no larger than its own."""
         steps = np.divide(window[2:], (width, height))
         level = max(0, int(np.log2(steps.min())))
-        while len(self._levels) <= level:
-            self._levels.append(halve(self._levels[-1]))
         corner, extent = np.reshape(window, (2, 2)) / 2**level
         (left, top), (right, bottom) = corner.astype(int), np.ceil(corner + extent).astype(int)
         return _resampled(
-            self._levels[level][top:bottom, left:right], corner % 1, steps / 2**level, (width, height)
+            self.halved(level)[top:bottom, left:right], corner % 1, steps / 2**level, (width, height)
         )
+
+    def halved(self, times: int) -> np.ndarray:
+        """The image after that many halvings."""
+        while len(self._levels) <= times:
+            self._levels.append(halve(self._levels[-1]))
+        return self._levels[times]
+
+    def coarsest(self, side: int) -> np.ndarray:
+        """The smallest halving that has `side`² pixels or more, or else the image itself."""
+        return self.halved(max(0, int(math.log(math.prod(self.pixels.shape[:2]) / side**2, 4))))
 
 
 def _resampled(pixels: np.ndarray, corner: ArrayLike, steps: ArrayLike, size: tuple[int, int]) -> np.ndarray:
