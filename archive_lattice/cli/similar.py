@@ -19,6 +19,9 @@ def similar(
             help="The same design in any colourway, scale or crop; or a cell of like shape and size."
         ),
     ] = "design",
+    piece: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Which piece of a page. By default, its largest.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=0, metavar="N", help="How many to list.")] = 10,
     format: FormatOption = Format.table,
     choices: Choices,
@@ -26,7 +29,7 @@ def similar(
     """Say whether the archive holds an image's design, and list the images most like it."""
     from archive_lattice.query.reader import Catalogue
 
-    found = Catalogue(out).similar(path, limit, by=by, **choices)
+    found = Catalogue(out).similar(path, limit, by=by, piece=piece, **choices)
     print_rows(found, format)
     if by == "design" and limit and set(found["match"].to_pylist()) <= {"alike"}:
         among = "that passes the filters" if choices else "in the catalogue"

@@ -132,7 +132,7 @@ def describe_repeat(
         is_mirror_repeat=symmetry.is_mirror_repeat,
         colours=colours,
         ground_colour=ground,
-        signature=repeat_signature(texel, samples[on_cloth]),
+        signature=repeat_signature(swatch, texel, samples[on_cloth]),
     )
     return design, crop_centre(blemishes, texel, lattice.basis, is_reduced=scale > 1)
 

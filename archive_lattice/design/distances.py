@@ -24,8 +24,12 @@ SIGNATURE = np.dtype(
         ("colours", "i1", 100),
     ]
 )
+"""The head of a signature, by which the whole catalogue is searched."""
 SIGNATURE_BYTES = SIGNATURE.itemsize
-
+OUTLINES_SHAPE = (2, 24, 24)
+"""A repeat's signature ends with its outlines, as int8 (ink, along the longer side, along the shorter)."""
+UNDOINGS = np.linalg.inv(REBASINGS).round().astype(int)
+"""The inverse of each of the REBASINGS."""
 
 # Slack cloth may stretch a cell by this share, and so change which of its sides are the shortest.
 CELL_TOLERANCE = 0.1
@@ -39,6 +43,12 @@ SAME_COLOURS_OTHER_REPEAT = 0.55
 # This many rows stay in the processor's cache while they are floats.
 _ROWS_AT_ONCE = 2048
 
+_IS_UPRIGHT = REBASINGS[:, 0] @ (2, 1) > 0
+_PLACES = np.full((4 * HIGHEST_HARMONIC + 1,) * 2, len(HARMONICS))  # Negative cycles index from the end.
+_PLACES[*HARMONICS.T] = _PLACES[*-HARMONICS.T] = range(len(HARMONICS))
+# For each change of basis, this is each harmonic's former place, or one past the last if it had none.
+_REORDERED = _PLACES[*np.moveaxis(UNDOINGS @ HARMONICS.T, 1, 0)]
+
 
 def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
     """Measure how unlike one design is to each of many.
@@ -48,18 +58,19 @@ def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
     signature
         The design that is searched for.
     signatures
-        The others, as uint8 (n, SIGNATURE_BYTES).
+        The heads of the others, as uint8 (n, SIGNATURE_BYTES).
 
     Returns
     -------
     numpy.ndarray
         Distances (n,) from 0, for the same design, to 1.
     """
-    wanted = np.frombuffer(signature, SIGNATURE)[0]
+    head = np.frombuffer(signature, SIGNATURE, 1)
+    wanted = head[0]
     rows = np.ascontiguousarray(signatures).view(SIGNATURE).ravel()
-    colours = np.sqrt(_unlikeness(wanted["colours"][None], rows["colours"]))
+    colours = np.sqrt(_unlikeness(palette_vectors(head), rows["colours"]))
     if wanted["ways"]:
-        variants = _in_every_basis(wanted) if wanted["ways"] == 2 else wanted["drawing"][None]
+        variants = turned_drawings(head)[0] if wanted["ways"] == 2 else drawing_vectors(head)
         # Colour counts a little, so that among colourways of one design the nearest comes first.
         drawings = 0.95 * _unlikeness(variants, rows["drawing"]) + 0.05 * colours
     else:
@@ -74,46 +85,46 @@ def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
 
 def palette_distance(first: bytes, second: bytes) -> float:
     """Measure how unlike the colours of two signatures are, from 0 to 1."""
-    one, other = (np.frombuffer(signature, SIGNATURE)["colours"] for signature in (first, second))
-    return float(np.sqrt(_unlikeness(one, other)[0]))
+    one, other = palette_vectors(np.frombuffer(first[:SIGNATURE_BYTES] + second[:SIGNATURE_BYTES], SIGNATURE))
+    return float(np.sqrt(max(1 - one @ other, 0)))
 
 
-def signatures_in(stored: list[bytes | None]) -> tuple[np.ndarray, np.ndarray]:
-    """Stored signatures as uint8 (n, SIGNATURE_BYTES), and a mask of those that are real and not filler."""
-    is_signed = [signature is not None and len(signature) == SIGNATURE_BYTES for signature in stored]
-    filler = bytes(SIGNATURE_BYTES)
-    joined = b"".join(
-        each if each and is_real else filler for each, is_real in zip(stored, is_signed, strict=True)
-    )
-    return np.frombuffer(joined, np.uint8).reshape(-1, SIGNATURE_BYTES), np.array(is_signed, bool)
+def palette_vectors(heads: np.ndarray) -> np.ndarray:
+    """Records (n,) of the type SIGNATURE as float32 vectors, which are near each other for like colours."""
+    return _units(heads["colours"])
 
 
-def search_vectors(signatures: np.ndarray, *, in_every_basis: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """Turn signatures into vectors that are near each other when `signature_distances` is small.
+def drawing_vectors(heads: np.ndarray) -> np.ndarray:
+    """The same for like drawings. There is at least one record, and all repeat in the same number of ways."""
+    if heads["ways"][0]:
+        return _units(heads["drawing"])
+    return heads["drawing"][:, :TEXTURE_VALUES] / np.float32(UNRELATED_TEXTURES * np.sqrt(TEXTURE_VALUES))
+
+
+def turned_drawings(heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give `drawing_vectors` for each way in which another scan may show a cell, as when it is flipped.
 
     Parameters
     ----------
-    signatures
-        uint8 (n, SIGNATURE_BYTES), at least one, all of images that repeat in the same number of ways.
-    in_every_basis
-        Whether a two-way repeat gives a vector for each way in which another scan may show its cell.
+    heads
+        Records (n,) of the type SIGNATURE, all of two-way repeats.
 
     Returns
     -------
     vectors : numpy.ndarray
         float32 (m, length).
     owners : numpy.ndarray
-        The row of `signatures` that each came from, in rising order.
+        The record that each came from, in rising order.
     """
-    rows = np.ascontiguousarray(signatures).view(SIGNATURE).ravel()
-    drawings, owners = rows["drawing"], np.arange(len(rows))
-    if not rows["ways"][0]:
-        textures = drawings[:, :TEXTURE_VALUES] / np.float32(UNRELATED_TEXTURES * np.sqrt(TEXTURE_VALUES))
-        return np.hstack([textures, _units(rows["colours"])], dtype=np.float32), owners
-    if in_every_basis and rows["ways"][0] == 2:
-        variants = [_in_every_basis(row) for row in rows]
-        drawings, owners = np.vstack(variants), np.repeat(owners, [len(each) for each in variants])
-    return _units(drawings), owners
+    longer = heads["cell"].astype(float) @ (1, 1j)
+    first, second = np.moveaxis(REBASINGS[..., 0] + REBASINGS[..., 1] * longer[:, None, None], -1, 0)
+    length = np.abs(longer)[:, None]
+    is_as_short = (np.abs(first) < 1 + CELL_TOLERANCE) & (np.abs(second) < (1 + CELL_TOLERANCE) * length)
+    is_acute = (second / first).real > -CELL_TOLERANCE * length
+    # A half turn changes no strength, so one of each such two is enough.
+    owners, turns = np.nonzero(is_as_short & is_acute & _IS_UPRIGHT)
+    padded = np.pad(heads["drawing"], ((0, 0), (0, 1)))
+    return _units(padded[owners[:, None], _REORDERED[turns]]), owners
 
 
 def geometry_distances(cell: Lattice, cells: np.ndarray) -> np.ndarray:
@@ -135,9 +146,8 @@ def geometry_distances(cell: Lattice, cells: np.ndarray) -> np.ndarray:
     return np.sqrt((np.log(ratios) ** 2).mean(axis=-1))
 
 
-def _unlikeness(variants: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """For each row, 1 - the cosine of its angle to the nearest of `variants`."""
-    units = _units(variants)
+def _unlikeness(units: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For each row, 1 - the cosine of its angle to the nearest of some unit vectors."""
     cosines = np.empty(len(rows), np.float32)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE].astype(np.float32)
@@ -149,18 +159,6 @@ def _unlikeness(variants: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def _units(rows: np.ndarray) -> np.ndarray:
     rows = rows.astype(np.float32)
     return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1)[:, None]
-
-
-def _in_every_basis(signature: np.void) -> np.ndarray:
-    """The harmonics in each order that another scan may give, as when a square cell is turned or flipped."""
-    basis = np.array([(1, 0), signature["cell"]], float)
-    others = REBASINGS @ basis @ (1, 1j)
-    is_as_short = (np.abs(others) < (1 + CELL_TOLERANCE) * np.hypot(*basis.T)).all(axis=1)
-    is_acute = (others[:, 1] / others[:, 0]).real > -CELL_TOLERANCE * np.hypot(*basis[1])
-    spectrum = np.zeros((4 * HIGHEST_HARMONIC + 1,) * 2, np.int8)  # Negative cycles index from the end.
-    spectrum[*HARMONICS.T] = spectrum[*-HARMONICS.T] = signature["drawing"]
-    inverses = np.linalg.inv(REBASINGS[is_as_short & is_acute]).round().astype(int)
-    return np.array([spectrum[*inverse @ HARMONICS.T] for inverse in inverses])
 
 
 def _texture_distances(wanted: np.ndarray, rows: np.ndarray) -> np.ndarray:

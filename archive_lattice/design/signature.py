@@ -1,11 +1,14 @@
-"""A design in 250 bytes that change little with its colourway, scale, rotation or crop.
+"""A design in a few bytes that change little with its colourway, scale, rotation or crop.
 
 A repeat is described by the strengths of its texel's harmonics. They are counted in cycles per cell, so scale
 and rotation do not matter. Their phases are left out, so the crop does not matter. The colours are first
-whitened and evened out, which undoes most of a change of inks.
+whitened and evened out, which undoes most of a change of inks. The cell's outlines follow, by which a
+likeness is confirmed.
 
 An image with no repeat is described by its texture and colours.
 """
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -15,17 +18,25 @@ from archive_lattice.design.colours import lab_of
 from archive_lattice.design.distances import (
     HARMONICS,
     HIGHEST_HARMONIC,
+    OUTLINES_SHAPE,
     SIGNATURE,
     SIGNATURE_VERSION,
 )
 from archive_lattice.design.swatch import Swatch, grid_of
 from archive_lattice.design.texel import REPEATS, SIDE, Texel
-from archive_lattice.lattice.geometry import Vector
+from archive_lattice.lattice.geometry import Lattice, Vector
 
 # Whitening does not lift a colour axis that has less than this share of the main axis's variance.
 FAINTEST_INK = 0.03
 # Where ink lies counts this many times as much as which ink it is, since a colourway changes the inks.
 COVERAGE_WEIGHT = 1.5
+# Outlines are what is left of a cell beyond a blur of this many samples.
+OUTLINE_BLUR = 2.5
+# In outlines, a colour axis is lifted only down to this share of the main one's variance, since noise is too.
+FAINTEST_OUTLINE = 0.1
+# An outline's harmonics are weighted by their frequency to this power, since the broad waves are alike in all
+# designs of one layout. They fade out at about this many cycles a cell, since slack cloth loses finer ones.
+SHARPENING, FINEST = 1.3, 9
 # One period of a stripe is read at this many samples, and described by this many harmonics.
 STRIPE_SAMPLES, STRIPE_HARMONICS = 128, 24
 # This many lines across a stripe are averaged. Over more, a slack stripe would blur.
@@ -42,15 +53,20 @@ _BORDER_HARMONICS = np.mgrid[1:11, 1:11].reshape(2, -1)
 _COLOUR_KNOTS = ((6, 20, 34, 46), (-35, -12, 0, 12, 40), (-35, -10, 3, 18, 50))
 
 
-def repeat_signature(texel: Texel, samples: np.ndarray) -> bytes:
+def repeat_signature(swatch: Swatch, texel: Texel, samples: np.ndarray) -> bytes:
     """The signature of a two-way repeat. `samples` (n, 3) are single pixels from all over the cloth."""
-    t1, t2 = texel.lattice.basis @ (1, 1j)
-    is_swapped = abs(t1) > abs(t2)
-    longer = t1 / t2 if is_swapped else t2 / t1
-    harmonics = HARMONICS * (1, -1 if longer.real < 0 else 1)
-    h, k = (harmonics[:, ::-1] if is_swapped else harmonics).T
-    strengths = _beyond_trend(_amplitudes(texel)[k, h], texel.cycles[k, h])
-    return _packed(2, _quantised(strengths), samples, cell=(abs(longer.real), abs(longer.imag)))
+    centre = texel.origin + REPEATS / 2 * texel.lattice.basis.sum(axis=0)
+    shorter, longer = sorted(texel.lattice.basis, key=lambda side: side @ side)
+    lattice = Lattice.of(np.array([shorter, np.copysign(1, shorter @ longer) * longer]))
+    cell = _evenly_lit(swatch, replace(texel, lattice=lattice), centre, REPEATS)
+    h, k = HARMONICS.T
+    strengths, ratio = (
+        _beyond_trend(_amplitudes(cell)[k, h], cell.cycles[k, h]),
+        complex(*longer) / complex(*shorter),
+    )
+    return _packed(2, _quantised(strengths), samples, cell=(abs(ratio.real), abs(ratio.imag))) + _outlines(
+        cell
+    )
 
 
 def stripe_signature(swatch: Swatch, texel: Texel, samples: np.ndarray) -> bytes:
@@ -67,12 +83,54 @@ def stripe_signature(swatch: Swatch, texel: Texel, samples: np.ndarray) -> bytes
     motifs = _beyond_trend(amplitudes[across, along] + amplitudes[-across, along], np.hypot(along, across))
     parts = zip((_edge_harmonics(swatch, texel), motifs), (1 - figured, figured), strict=True)
     drawing = np.concatenate([share * part / (np.linalg.norm(part) + 1e-6) for part, share in parts])
-    return _packed(1, _quantised(drawing), samples)
+    cell = _evenly_lit(swatch, texel, texel.origin + (REPEATS / 2, 0.5) @ texel.lattice.basis, 1)
+    return _packed(1, _quantised(drawing), samples) + _outlines(cell)
 
 
 def picture_signature(swatch: Swatch, samples: np.ndarray) -> bytes:
     """The signature of an image with no repeat. `samples` (n, 3) are single pixels from all over it."""
     return _packed(0, _texture(swatch), samples)
+
+
+def _evenly_lit(swatch: Swatch, texel: Texel, centre: np.ndarray, rows: int) -> Texel:
+    """The mean of some rows of repeats around a point, each without its shading.
+
+    The median of repeats that are lit differently is just the middle one, with all its noise. The mean over a
+    whole cell holds nothing of the design, and so is the light. In a single row it is taken along the period,
+    which also removes a band's straight edges.
+    """
+    basis, window = texel.lattice.basis, (SIDE, SIDE if rows > 1 else 1)
+    points = grid_of(centre - (REPEATS / 2, rows / 2) @ basis, basis / SIDE, REPEATS * SIDE, rows * SIDE)
+    colours, is_seen = swatch.sample(points, np.sqrt(texel.lattice.area) / SIDE)
+    weights = cv2.merge([is_seen.astype(np.float32)] * 3)
+    weighted = weights * colours
+    light, cover = (
+        cv2.blur(values, window, borderType=cv2.BORDER_CONSTANT) for values in (weighted, weights)
+    )
+    detail = weighted - weights * light / (cover + 1e-6)
+    sums, counts = (values.reshape(rows, SIDE, REPEATS, -1).sum(axis=(0, 2)) for values in (detail, weights))
+    planes = np.moveaxis((sums / (counts + 1e-6)).reshape(SIDE, SIDE, 3), 2, 0)
+    return replace(texel, planes=np.ascontiguousarray(planes))
+
+
+def _outlines(texel: Texel) -> bytes:
+    """The cell's edges in its two main inks, with faint and bold ones made alike."""
+    cycles, (count, side, _) = texel.cycles, OUTLINES_SHAPE
+    detail = texel.spectrum * (1 - np.exp(-2 * (np.pi * OUTLINE_BLUR / SIDE * cycles) ** 2))
+    inks = _whitened(fft.ifft2(detail).real, count)
+    boldness = np.hypot(*inks)
+    spectrum = fft.fft2(inks / np.hypot(boldness, boldness.mean() + 1e-6))
+    spectrum *= cycles**SHARPENING * np.exp(-((cycles / FINEST) ** 2))
+    kept = np.r_[: side // 2, -side // 2 : 0]
+    return _quantised(_whitened(fft.ifft2(spectrum[:, kept[:, None], kept]).real, count)).tobytes()
+
+
+def _whitened(planes: np.ndarray, count: int) -> np.ndarray:
+    """Planes (channel, y, x) along their `count` main colour axes, each at about the same strength."""
+    values = planes.reshape(len(planes), -1)
+    variances, axes = np.linalg.eigh(values @ values.T)
+    gains = axes / np.sqrt(variances + FAINTEST_OUTLINE * variances[-1] + 1e-3)
+    return (gains.T[-count:] @ values).reshape(count, *planes.shape[1:])
 
 
 def _edge_harmonics(swatch: Swatch, texel: Texel) -> np.ndarray:
@@ -92,7 +150,7 @@ def _edge_harmonics(swatch: Swatch, texel: Texel) -> np.ndarray:
     return _beyond_trend(np.abs(fft.rfft(edges)[:, cycles]).mean(axis=0), cycles)
 
 
-def _packed(ways: int, drawing: np.ndarray, samples: np.ndarray, cell: Vector = (0, 0)) -> bytes:
+def _packed(ways: int, drawing: np.ndarray, samples: np.ndarray, cell: Vector = (0, 1)) -> bytes:
     drawing = np.append(drawing, np.zeros(len(HARMONICS) - len(drawing), np.int8))
     colours = _quantised(np.sqrt(_colour_histogram(samples)))
     return np.array((SIGNATURE_VERSION, ways, cell, drawing, colours), SIGNATURE).tobytes()

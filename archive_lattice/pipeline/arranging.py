@@ -36,7 +36,7 @@ def regroup(
     kind, action
         Which of their groups to change, and how.
     rows
-        The images' `path`, `image_hash` and `sha256`.
+        The images' `path`, `image_hash` and `sha256`. A piece also has its number and its box.
     curator
         Who decided.
 
@@ -45,7 +45,7 @@ def regroup(
     bool
         Whether the change shows at once. If a run is at work, it is kept, and shows by the end of the next.
     """
-    if action == "join" and len({row["path"] for row in rows}) < 2:
+    if action == "join" and len({(row["path"], row.get("piece")) for row in rows}) < 2:
         raise UsageError("Name at least two images to join.")
     return _arrange(out_folder, Arrangement(action=action, kind=kind, images=identities_of(rows)), curator)
 

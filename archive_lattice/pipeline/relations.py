@@ -8,19 +8,25 @@ import pyarrow.compute as pc
 
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.writer import Writer
-from archive_lattice.curation.arrangements import Arrangement, Identity
+from archive_lattice.curation.arrangements import Arrangement
+from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.sharing import share_with_new_copies
-from archive_lattice.records.facts import FACTS, unshared_scales
+from archive_lattice.pipeline.fingerprint import METHOD_VERSION
+from archive_lattice.pipeline.ties import Ties
+from archive_lattice.records.facts import unshared_scales
 from archive_lattice.records.scale import Scale, Scales, with_scale
+from archive_lattice.relations.clusters import Clusters, stamps_of
+from archive_lattice.relations.digests import digest, digests, places_in
+from archive_lattice.relations.entries import SCALE_COLUMNS, Entries, update_register
+from archive_lattice.relations.families import FamilyIds
 from archive_lattice.relations.feature_index import FeatureIndex
 from archive_lattice.relations.features import unpacked
-from archive_lattice.relations.files import read_table
-from archive_lattice.relations.groups import find_groups, store_groups
+from archive_lattice.relations.group_file import GroupFile, group_rows
+from archive_lattice.relations.groups import Groups, find_groups
 from archive_lattice.relations.holdings import Holdings
 from archive_lattice.relations.links import update_links
 from archive_lattice.relations.measures import Measures
-from archive_lattice.relations.partition import Regrouping
-from archive_lattice.relations.scales import find_scales
+from archive_lattice.relations.scales import Scaling, find_scales
 from archive_lattice.settings import Settings
 
 
@@ -28,24 +34,12 @@ def update_relations(
     out_folder: OutFolder, settings: Settings, arrangements: list[Arrangement], *, verify: bool
 ) -> list[str]:
     """Do the work of `relate`."""
-    holdings, facts = Holdings(out_folder), read_table(out_folder.facts, FACTS)
-    _update_index(out_folder, holdings, verify=verify)
-    regroupings, rulers = _placed(arrangements, holdings)
-    named = facts.select(["path", "object"]).drop_null().to_pydict()
-    groups = find_groups(
-        holdings,
-        update_links(out_folder, holdings),
-        regroupings,
-        recorded=dict(zip(named["path"], named["object"], strict=True)),
-        pattern=settings.metadata.pattern,
-    )
-    store_groups(out_folder, holdings, groups)
-
-    measures, stated = Measures(out_folder, holdings), Scales(settings.scale, unshared_scales(facts))
-    scales, doubtful = find_scales(holdings, groups, measures, stated=stated, facts=facts, rulers=rulers)
-    measures.store()
-    _write_scales(out_folder, holdings, scales)
-    share_with_new_copies(out_folder, holdings, groups.best_copy)
+    entries = Entries(out_folder, settings.metadata.pattern)
+    _update_index(entries, verify=verify)
+    ties = Ties(entries, update_links(entries), arrangements)
+    clusters = Clusters(entries, digest([METHOD_VERSION, settings.scale, settings.metadata.pattern]))
+    ties.add_to(clusters, Corrections(out_folder.root).latest_numbers())
+    doubtful = _update_groups(entries, clusters, ties, settings, everywhere=verify)
     if not doubtful:
         return []
     return [
@@ -54,39 +48,73 @@ def update_relations(
     ]
 
 
-def _update_index(out_folder: OutFolder, holdings: Holdings, *, verify: bool) -> None:
+def _update_index(entries: Entries, *, verify: bool) -> None:
     def features_of(keys: np.ndarray) -> Iterator[np.ndarray]:
-        pictures = holdings.pictures_with(keys).tolist()
-        rows = dict(holdings.read(pictures, ["features"]))
-        return (unpacked(rows[picture]["features"]) for picture in pictures)
+        positions = entries.of_pictures(keys).tolist()
+        rows = dict(entries.read(positions, ["features"]))
+        return (unpacked(rows[position]["features"]) for position in positions)
 
-    FeatureIndex(out_folder).update(holdings.picture_keys, features_of, verify=verify)
+    FeatureIndex(entries.out_folder).update(entries["picture"][entries.pictures], features_of, verify=verify)
 
 
-def _placed(arrangements: list[Arrangement], holdings: Holdings) -> tuple[list[Regrouping], dict[int, float]]:
-    """The curators' regroupings and rulers, for those of their images that are still held."""
-    identities = list({image for arrangement in arrangements for image in arrangement.images})
-    found = (
-        pc.index_in(
-            pa.array([getattr(image, name) for image in identities], pa.string()), holdings.table[name]
-        )
-        for name in ("image_hash", "sha256")
+def _update_groups(
+    entries: Entries, clusters: Clusters, ties: Ties, settings: Settings, *, everywhere: bool
+) -> list[str]:
+    """Group and scale the clusters that have changed, or all. Returns the paths whose scale is doubtful."""
+    stored, sums, is_image = GroupFile(entries.out_folder), clusters.sums(), entries["piece"] == 0
+    stamps = stamps_of(sums, entries["location"], entries["scale"])
+    is_due = clusters.around(is_image & (everywhere | (places_in(stamps, stored.stamps) < 0)))
+    is_kept = places_in(stored.stamps, stamps[is_image & ~is_due]) >= 0
+    due, former = np.flatnonzero(is_due), np.full(len(entries), -1)
+    former[due] = stored.former_ids(entries, due, ~is_kept)
+    # The parts of a family that has split must be in one batch, so that only one of them keeps its id.
+    clusters.tie_equals(np.flatnonzero(former >= 0), former[former >= 0])
+    family_ids, measures, has_rescaled = FamilyIds(stored.ids), Measures(entries), False
+    # The file is replaced last, so whatever an interrupted night leaves undone is still due on the next.
+    with stored.rewriting(is_kept, is_adding=len(due) > 0) as write:
+        for batch in clusters.batches(due):
+            holdings = Holdings(entries, batch)
+            groups, (scales, doubtful) = _worked_out(holdings, ties, measures, settings)
+            scale_columns = _as_columns(scales, len(holdings))
+            has_rescaled |= _write_scales(entries.out_folder, holdings, scales)
+            share_with_new_copies(entries.out_folder, holdings, groups.best_copy)
+            positions, images = holdings.positions, holdings.positions[: len(holdings)]
+            ids = family_ids.assign(groups.families, former[positions], entries["content"][positions])
+            new_stamps = stamps_of(sums[images], entries["location"][images], digests(*scale_columns))
+            write(group_rows(holdings, groups, ids=ids, stamps=new_stamps, doubtful=doubtful))
+        measures.store()
+    if has_rescaled:
+        update_register(entries.out_folder, settings.metadata.pattern)
+    return stored.doubtful
+
+
+def _worked_out(
+    holdings: Holdings, ties: Ties, measures: Measures, settings: Settings
+) -> tuple[Groups, Scaling]:
+    facts = ties.facts_within(holdings)
+    named = facts.filter(pc.field("place") >= 0).select(["path", "object"]).drop_null().to_pydict()
+    groups = find_groups(
+        holdings,
+        ties.links_within(holdings),
+        ties.regroupings_within(holdings),
+        recorded=dict(zip(named["path"], named["object"], strict=True)),
+        pattern=settings.metadata.pattern,
     )
-    places: dict[Identity, int | None] = dict(zip(identities, pc.coalesce(*found).to_pylist(), strict=True))
-    regroupings, rulers = [], dict[int, float | None]()
-    for arrangement in arrangements:
-        images = [place for image in arrangement.images if (place := places[image]) is not None]
-        if arrangement.action == "ruler":
-            rulers |= dict.fromkeys(images, arrangement.ppi)
-        elif images and arrangement.kind:
-            regroupings.append(Regrouping(arrangement.kind, arrangement.action, images))
-    return regroupings, {place: ppi for place, ppi in rulers.items() if ppi}
+    stated, rulers = Scales(settings.scale, unshared_scales(facts)), ties.rulers_within(holdings)
+    return groups, find_scales(holdings, groups, measures, stated=stated, facts=facts, rulers=rulers)
 
 
-def _write_scales(out_folder: OutFolder, holdings: Holdings, scales: dict[int, Scale]) -> None:
-    """Rewrite the rows whose scale has changed. It is kept in the parts, where every reader finds it."""
-    stored = zip(*holdings.table.select(["scale_ppi", "scale_source"]).to_pydict().values(), strict=True)
+def _as_columns(scales: dict[int, Scale], count: int) -> list[pa.Array]:
+    """The SCALE_COLUMNS of that many images."""
+    ppi, sources = zip(*(scales.get(place, (None, None)) for place in range(count)), strict=True)
+    return [pa.array(ppi, pa.float64()), pa.array(sources, pa.string())]
+
+
+def _write_scales(out_folder: OutFolder, holdings: Holdings, scales: dict[int, Scale]) -> bool:
+    """Rewrite the rows whose scale has changed, and return whether any has."""
+    stored = zip(*holdings.table.select(SCALE_COLUMNS).to_pydict().values(), strict=True)
     changed = [place for place, scale in enumerate(stored) if scale != scales.get(place, (None, None))]
     wanted = {holdings.paths[place]: scales.get(place) for place in changed}
     writer = Writer(out_folder, finish=lambda row: with_scale(row, wanted[row["path"]]))
-    writer.amend(holdings.ledger.slots(np.array(changed, int)), {})
+    writer.amend(holdings.slots(changed), {})
+    return bool(changed)

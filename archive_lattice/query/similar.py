@@ -1,4 +1,4 @@
-"""The images most like one: by design, whatever its colourway and scale, or by the geometry of the cell."""
+"""The cloths most like one: by design, whatever its colourway and scale, or by the geometry of the cell."""
 
 import os
 from collections.abc import Container
@@ -7,47 +7,64 @@ from typing import TYPE_CHECKING, NamedTuple, get_args
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from archive_lattice.archive.location import Archive
 from archive_lattice.archive.paths import as_typed, escape_path
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
-from archive_lattice.curation.answers import VECTOR_COLUMNS
-from archive_lattice.curation.corrections import Corrections
-from archive_lattice.design.distances import SIGNATURE_BYTES, geometry_distances, signature_distances
+from archive_lattice.catalogue.schema import SCHEMA
+from archive_lattice.design.distances import geometry_distances, signature_distances
 from archive_lattice.lattice.geometry import Lattice
-from archive_lattice.query.database import Database, consult, listed
-from archive_lattice.query.filters import Choices, passing
-from archive_lattice.query.specimens import By, Specimen, analysed
-from archive_lattice.query.sql import QueryError, identifier, unknown
+from archive_lattice.query.columns import Columns
+from archive_lattice.query.database import explained
+from archive_lattice.query.filters import Choices
+from archive_lattice.query.kinship import Kinship
+from archive_lattice.query.roll import Roll
+from archive_lattice.query.specimens import By, Specimen, analysed, require_piece
+from archive_lattice.query.sql import QueryError, unknown
+from archive_lattice.relations.files import UNREADABLE
 from archive_lattice.settings import Settings
 
 if TYPE_CHECKING:
     from archive_lattice.analysis import Image
-    from archive_lattice.relations.matching import Match
-    from archive_lattice.relations.portrait import Portrait
+    from archive_lattice.relations.matching import Comparison, Match
 
 SHOWN_COLUMNS = ["kind", "repeat_layout", "repeat_width_px", "repeat_height_px"]
-# The drawings of this many images from the index of features, and this many by signature, are compared.
+# The drawings of this many cloths from the index of features, and this many by signature, are compared.
 BY_FEATURES, BY_SIGNATURE = 20, 10
-# The distance of the same design is less than this, and that of an image that is only alike is more.
+# For a catalogued cloth the runs have compared the nearest signatures, and its features are clean.
+BY_FEATURES_IF_CATALOGUED = 5
+# The distance of the same design is less than this, and that of a cloth that is only alike is more.
 SAME_DESIGN = 0.35
-# An image whose drawing has a trace of the specimen's is nearer than this. One with none is further.
+# A cloth whose drawing has a trace of the specimen's is nearer than this. One with none is further.
 ALIKE = 0.4
+
+_OWN = {"path": pa.string(), "piece": pa.int32(), "distance": pa.float64(), "match": pa.string()}
 
 
 class Answer(NamedTuple):
-    row: int
-    """The image's place among the neighbours."""
+    path: str
+    piece: int | None
+    """None for one cloth, and for a page that matches as a whole."""
     distance: float
     match: "Match"
-    region: list[list[float]] | None = None
+    region: list[list[float]] | None
     """Where the specimen's corners lie on the image, as (x, y) in pixels, if the two were aligned."""
-    path: str = ""
-    piece: int | None = None
+
+    @property
+    def row(self) -> str:
+        return self.path
+
+
+class _Finding(NamedTuple):
+    distance: float
+    match: "Match" = "alike"
+    region: list[list[float]] | None = None
 
 
 class Neighbours:
-    """Every image's signature, cell and groups, in memory.
+    """Every cloth's signature, cell and groups, in memory.
 
     Parameters
     ----------
@@ -56,162 +73,197 @@ class Neighbours:
     among
         The only paths to load.
     choices
-        The filters that an answer must pass. The image that is searched for need not.
+        The filters that an answer must pass. The cloth that is searched for need not.
     """
 
     def __init__(
         self, out_folder: OutFolder, *, among: Container[str] | None = None, choices: Choices | None = None
     ) -> None:
-        self.out_folder = out_folder
-        table = consult(out_folder, lambda database: _read(database, choices or {}))
-        if among is not None:
-            table = table.filter(pa.array([path in among for path in table["path"].to_pylist()], pa.bool_()))
-        self.paths: list[str] = table["path"].to_pylist()
-        self._shown = table.select(
-            [name for name in ("path", "title", *SHOWN_COLUMNS) if name in table.schema.names]
-        )
-        self._parts = table["_part"]
-        self._passes, self._is_signed = (_numbers(table[name]) > 0 for name in ("passes", "is_signed"))
-        self._keys, self._copies, self._families = (
-            _numbers(table[name]) for name in ("key", "copies", "kin")
-        )
-        self._cells = np.column_stack([_numbers(table[name]) for name in VECTOR_COLUMNS])
-        signatures = table["signature"].combine_chunks().buffers()[2] or b""
-        size = len(table) * SIGNATURE_BYTES
-        self._signatures = np.frombuffer(signatures, np.uint8, size).reshape(-1, SIGNATURE_BYTES)
-
-    def specimen(self, path: str, settings: Settings) -> Specimen:
-        """The specimen of a catalogued path or, failing that, of any image file."""
-        for name in path, escape_path(path), self._within_archive(path):
-            if name and name in self.paths:
-                return self.catalogued(name)
-        if not Path(path).is_file():
-            typed = as_typed(path).removeprefix("./")
-            if name := next((name for name in self.paths if as_typed(name) == typed), None):
-                return self.catalogued(name)
-            raise CatalogueError(f"{path} is neither a path in the catalogue nor a file.")
-        return analysed(path, path, settings)
+        self.out_folder, self._roll, self._kinship = out_folder, Roll(out_folder, among), Kinship(out_folder)
+        self._is_signed = self._roll.signatures[:, 0] > 0
+        self._passes = self._roll.passing(choices or {}) & self._is_signed
 
     def holds(self, path: str) -> bool:
-        return path in self.paths
+        return self._roll.image_at(path) is not None
+
+    def specimen(self, path: str, settings: Settings, piece: int | None = None) -> Specimen:
+        """The specimen of a catalogued path or, failing that, of any image file."""
+        for name in path, escape_path(path), self._within_archive(path):
+            if name and self.holds(name):
+                return self.catalogued(name, piece)
+        if not Path(path).is_file():
+            typed = as_typed(path).removeprefix("./")
+            if name := next((name for name in self._roll.paths.to_pylist() if as_typed(name) == typed), None):
+                return self.catalogued(name, piece)
+            raise CatalogueError(f"{path} is neither a path in the catalogue nor a file.")
+        return analysed(path, path, settings, piece)
 
     def catalogued(self, path: str, piece: int | None = None) -> Specimen:
-        if not self.holds(path):
+        """The specimen of a catalogued cloth. Of a page, that is by default its largest piece."""
+        roll = self._roll
+        if (entry := roll.image_at(path)) is None:
             raise CatalogueError(f"{path} is not in the catalogue.")
-        row = self.paths.index(path)
-        signature = self._signatures[row].tobytes() if self._is_signed[row] else None
-        cell = None if np.isnan(self._cells[row]).any() else Lattice.of(self._cells[row].reshape(2, 2))
-        return Specimen(path, signature, cell, row)
-
-    def nearest(self, specimen: Specimen, *, by: By, limit: int) -> pa.Table:
-        """`path`, `distance`, `match` and a few more columns, nearest first."""
-        answers = self.ranked(specimen, by=by, limit=limit)
-        rows = pa.concat_tables(
-            [self._shown.slice(0, 0), *(self._shown.slice(each.row, 1) for each in answers)]
-        )
-        distances = pa.array([each.distance for each in answers], pa.float64())
-        matches = pa.array([each.match for each in answers], pa.string())
-        return rows.add_column(1, "distance", distances).add_column(2, "match", matches)
+        pieces = roll.pieces_of(entry)
+        if piece is not None:
+            require_piece(path, piece, len(pieces))
+            entry += piece
+        elif len(pieces):
+            entry = roll.largest_of(pieces)
+        signature = roll.signatures[entry].tobytes() if self._is_signed[entry] else None
+        cell = None if np.isnan(roll.cells[entry]).any() else Lattice.of(roll.cells[entry].reshape(2, 2))
+        return Specimen(path, signature, cell, entry)
 
     def ranked(
         self, specimen: Specimen, *, by: By, limit: int, compares_drawings: bool = True
     ) -> list[Answer]:
-        """The nearest images that pass the filters, without the specimen itself.
+        """The nearest cloths that pass the filters, without the specimen itself.
 
         Without `compares_drawings`, the search reads no file, and knows only what the runs have found.
         """
         if limit < 0:
             raise QueryError("The limit cannot be negative.")
-        distances, is_eligible = self._distances(specimen, by), self._passes & self._is_signed
-        if specimen.row is not None:
-            is_eligible[specimen.row] = False
-        unlikeness = distances if by == "design" else self._distances(specimen, "design")
-        found = {
-            row: Answer(row, SAME_DESIGN * float(np.tanh(unlikeness[row])), "same_design")
-            for row in self._sharing(self._families, specimen.row, is_eligible)
-        }
-        if compares_drawings:
-            found = self._compared(specimen, unlikeness, is_eligible) | found
-        found |= {
-            row: Answer(row, 0, "duplicate") for row in self._sharing(self._copies, specimen.row, is_eligible)
-        }
-        if by == "design":
-            distances = ALIKE + (1 - ALIKE) * distances.astype(float)
-            distances[list(found)] = [answer.distance for answer in found.values()]
-        candidates = np.flatnonzero(is_eligible & ~np.isnan(distances))
-        order = candidates[np.argsort(distances[candidates], kind="stable")[:limit]].tolist()
+        distances, is_eligible = self._distances(specimen, by).astype(float), self._passes.copy()
+        if specimen.entry is not None:
+            is_eligible[self._roll.is_page] = is_eligible[specimen.entry] = False
+        found = self._known(specimen, is_eligible)
+        if by == "geometry":
+            is_eligible &= ~self._roll.is_page
+            nearest = _nearest(distances, is_eligible, limit)
+            if compares_drawings and specimen.entry is None:
+                found = self._compared(specimen, nearest[:BY_SIGNATURE], [])
+        else:
+            if compares_drawings:
+                found = self._searched(specimen, distances, is_eligible, known=list(found)) | found
+            distances = ALIKE + (1 - ALIKE) * distances
+            distances[list(found)] = [finding.distance for finding in found.values()]
+            is_eligible &= ~self._roll.is_page
+            is_eligible[list(found)] = True
+            nearest = _nearest(distances, is_eligible, limit)
         return [
-            found.get(row, Answer(row, 0, "alike"))._replace(
-                distance=float(distances[row]), path=self.paths[row]
+            Answer(
+                self._roll.paths[entry].as_py(),
+                int(self._roll.pieces[entry]) or None,
+                *found.get(entry, _Finding(0))._replace(distance=float(distances[entry])),
             )
-            for row in order
+            for entry in nearest
         ]
 
-    def _compared(
-        self, specimen: Specimen, unlikeness: np.ndarray, is_eligible: np.ndarray
-    ) -> dict[int, Answer]:
+    def described(self, answers: list[Answer]) -> pa.Table:
+        """The answers as a table, with any title and a few more columns."""
+        roll = self._roll
+        entries = [(roll.image_at(answer.path) or 0) + (answer.piece or 0) for answer in answers]
+        rows = dict(roll.read(entries, SHOWN_COLUMNS))
+        columns = {name: pa.array([getattr(each, name) for each in answers], _OWN[name]) for name in _OWN}
+        shown = {
+            name: pa.array([rows.get(entry, {}).get(name) for entry in entries], SCHEMA.field(name).type)
+            for name in SHOWN_COLUMNS
+        }
+        return pa.table(columns | _titles(self.out_folder, columns["path"]) | shown)
+
+    @property
+    def paths(self) -> dict[str, str]:
+        return {path: path for path in self._roll.paths.to_pylist()}
+
+    def _known(self, specimen: Specimen, is_eligible: np.ndarray) -> dict[int, _Finding]:
+        """The family and the copies that the runs have found."""
+        if specimen.entry is None or specimen.signature is None:
+            return {}
+        roll, family = self._roll, self._kinship.family(self._roll.keys[specimen.entry])
+        kin = np.flatnonzero(np.isin(roll.keys, family) & is_eligible)
+        distances = SAME_DESIGN * np.tanh(signature_distances(specimen.signature, roll.signatures[kin]))
+        return {
+            entry: _Finding(0, "duplicate") if is_copy else _Finding(distance, "same_design")
+            for entry, distance, is_copy in zip(
+                kin.tolist(), distances, self._copy(kin, specimen.entry), strict=True
+            )
+        }
+
+    def _copy(self, entries: np.ndarray, original: int) -> np.ndarray:
+        """Which of some entries are the same cloth as one, in a copy of its picture."""
+        roll = self._roll
+        copies = self._kinship.copies(roll.keys[roll.images[original]])
+        return np.isin(roll.keys[roll.images[entries]], copies) & (
+            roll.pieces[entries] == roll.pieces[original]
+        )
+
+    def _searched(
+        self, specimen: Specimen, distances: np.ndarray, is_eligible: np.ndarray, *, known: list[int]
+    ) -> dict[int, _Finding]:
         """Compare the specimen's drawing with a shortlist, and answer for those that have a trace of it."""
         from archive_lattice.relations.feature_index import FeatureIndex
+
+        roll, is_open = self._roll, is_eligible.copy()
+        is_open[known] = False
+        if specimen.entry is not None:
+            specimen = specimen._replace(portrait=roll.portraits([specimen.entry]).get(specimen.entry))
+        if not specimen.portrait:
+            return {}
+        if specimen.entry is None:
+            features, most = specimen.portrait.sought_features, BY_FEATURES
+            by_signature = _nearest(distances, is_open, BY_SIGNATURE)
+        else:
+            features, most, by_signature = specimen.portrait.features, BY_FEATURES_IF_CATALOGUED, []
+        keys = FeatureIndex(self.out_folder).shortlist(features, roll.keys[is_open])[:most]
+        by_features = np.flatnonzero(np.isin(roll.keys, keys) & is_open).tolist()
+        # Where nothing aligns, the cloth that had the most votes is still the likeliest.
+        likeliest = [
+            entry for entry in by_features if roll.keys[entry] == keys[0] and not roll.is_page[entry]
+        ]
+        return self._compared(specimen, [*by_features, *by_signature], likeliest)
+
+    def _compared(self, specimen: Specimen, entries: list[int], likeliest: list[int]) -> dict[int, _Finding]:
         from archive_lattice.relations.matching import compare
 
-        sought = (
-            specimen.portrait if specimen.row is None else self._portraits([specimen.row]).get(specimen.row)
-        )
-        if sought is None:
-            return {}
-        eligible = np.flatnonzero(is_eligible)
-        keys = FeatureIndex(self.out_folder).shortlist(sought.sought_features)
-        keys = keys[np.isin(keys, self._keys[eligible])][:BY_FEATURES]
-        shortlist = {
-            *eligible[np.isin(self._keys[eligible], keys)].tolist(),
-            *eligible[np.argsort(unlikeness[eligible])[:BY_SIGNATURE]].tolist(),
+        assert specimen.portrait, "a drawing is compared only once it has been read"
+        roll, by_key = self._roll, {self._roll.keys[entry]: entry for entry in entries}
+        compared = {
+            roll.keys[entry]: compare(specimen.portrait, held)
+            for entry, held in roll.portraits(by_key.values()).items()
         }
-        comparisons = {row: compare(sought, held) for row, held in self._portraits(list(shortlist)).items()}
-        best = max(comparisons, key=lambda row: comparisons[row].strength, default=None)
-        # Where nothing aligns, the image that had the most votes is still the likeliest.
-        most_voted = eligible[np.isin(self._keys[eligible], keys[:1])].tolist()
-        found = {row: Answer(row, ALIKE, "alike") for row in most_voted}
-        for row, (match, strength, region, is_generic) in comparisons.items():
-            if match == "duplicate" and specimen.row is not None:
+        comparisons = self._pages_or_pieces(
+            {entry: compared[key] for entry in entries if (key := roll.keys[entry]) in compared}
+        )
+        best = max(comparisons, key=lambda entry: comparisons[entry].strength, default=0)
+        found = dict.fromkeys(likeliest, _Finding(ALIKE))
+        for entry, (match, strength, region, is_generic) in comparisons.items():
+            if match == "duplicate" and specimen.entry is not None:
                 match = "same_design"  # Among catalogued images the groups decide, since a curator may have.
-            if is_generic and match == "same_design" and self._copies[row] != self._copies[best]:
+            if is_generic and match == "same_design" and not self._copy(np.array(entry), best):
                 match = "alike"  # Many cloths have one dot or check, so only the best is claimed.
             low, high = (SAME_DESIGN, ALIKE) if match == "alike" else (0, SAME_DESIGN)
             if strength:
-                found[row] = Answer(row, high - strength * (high - low), match, region)
+                found[entry] = _Finding(high - strength * (high - low), match, region)
         return found
 
-    def _portraits(self, rows: list[int]) -> "dict[int, Portrait]":
-        from archive_lattice.relations.portrait import PORTRAIT_COLUMNS, Portrait, rows_at
-
-        places, pending = {self.paths[row]: row for row in rows}, Corrections(self.out_folder.root).pending()
-        stored = rows_at(((self._parts[row].as_py(), path) for path, row in places.items()), PORTRAIT_COLUMNS)
+    def _pages_or_pieces(self, comparisons: "dict[int, Comparison]") -> "dict[int, Comparison]":
+        """Leave out each page, unless it is a duplicate or it matches where none of its pieces does."""
+        roll = self._roll
+        answered = {
+            roll.images[entry]
+            for entry, each in comparisons.items()
+            if roll.pieces[entry] and each.match != "alike"
+        }
         return {
-            places[row["path"]]: Portrait(row | pending.get(row["image_hash"], {}))
-            for row in stored
-            if row["preview"]
+            entry: each
+            for entry, each in comparisons.items()
+            if not roll.is_page[entry]
+            or each.match == "duplicate"
+            or (each.match != "alike" and entry not in answered)
         }
 
-    @staticmethod
-    def _sharing(groups: np.ndarray, row: int | None, is_eligible: np.ndarray) -> list[int]:
-        """The eligible rows that are in the same group as this one."""
-        return [] if row is None else np.flatnonzero(is_eligible & (groups == groups[row])).tolist()
-
     def _distances(self, specimen: Specimen, by: By) -> np.ndarray:
-        """The distance to every row, or NaN where a row cannot be compared."""
+        """The distance to every entry, or NaN where one has no cell to compare."""
         if by not in get_args(By):
             raise unknown("likeness", by, get_args(By))
         if specimen.signature is None:
             raise CatalogueError(f"{specimen.name} could not be read, so its design is not known.")
         if by == "design":
-            return np.where(
-                self._is_signed, signature_distances(specimen.signature, self._signatures), np.nan
-            )
+            return signature_distances(specimen.signature, self._roll.signatures)
         if specimen.cell is None:
             raise CatalogueError(
                 f"{specimen.name} has no two-way repeat to compare. Search by design instead."
             )
-        return geometry_distances(specimen.cell, self._cells)
+        return geometry_distances(specimen.cell, self._roll.cells)
 
     def _within_archive(self, path: str) -> str | None:
         config = self.out_folder.recall()
@@ -235,28 +287,30 @@ def find_similar(
     """Do the work of `Catalogue.similar`."""
     neighbours = Neighbours(out_folder, choices=choices)
     if isinstance(image, str | os.PathLike):
-        specimen = neighbours.specimen(os.fspath(image), settings)
+        specimen = neighbours.specimen(os.fspath(image), settings, piece)
     else:
-        specimen = analysed("The array", image, settings)
-    return neighbours.nearest(specimen, by=by, limit=limit)
+        specimen = analysed("The array", image, settings, piece)
+    return neighbours.described(neighbours.ranked(specimen, by=by, limit=limit))
 
 
-def _read(database: Database, choices: Choices) -> pa.Table:
-    """What a search needs. Its numbers have no nulls, so NumPy can use Arrow's buffers as they are."""
-    is_signed = f"coalesce(octet_length(signature) = {SIGNATURE_BYTES}, false)"
-    vectors = (f"if(is_regular, {name}, 'nan'::DOUBLE) AS {name}" for name in VECTOR_COLUMNS)
-    title = f"{identifier(database.columns.title)} AS title," if database.columns.title else ""
-    return database.connection.sql(
-        f"""SELECT path, _part, {title} {listed(SHOWN_COLUMNS)}, {", ".join(vectors)},
-            if({is_signed}, signature, repeat('\\x00'::BLOB, {SIGNATURE_BYTES})) AS signature,
-            {is_signed}::DOUBLE AS is_signed,
-            coalesce({passing(choices, database.columns)}, false)::DOUBLE AS passes,
-            coalesce(_picture, -1) AS key, hash(coalesce(duplicate_of, path)) AS copies,
-            hash(coalesce(family, path)) AS kin
-        FROM keyed"""
-    ).to_arrow_table()
+def _nearest(distances: np.ndarray, is_eligible: np.ndarray, limit: int) -> list[int]:
+    """The eligible entries with the least distances, nearest first. Ties keep their order."""
+    entries = np.flatnonzero(is_eligible & ~np.isnan(distances))
+    if limit < len(entries):
+        entries = entries[distances[entries] <= np.partition(distances[entries], limit)[limit]]
+    return entries[np.argsort(distances[entries], kind="stable")[:limit]].tolist()
 
 
-def _numbers(column: pa.ChunkedArray) -> np.ndarray:
-    """The column as an array. Arrow's own conversion imports pandas, which takes longer than a search."""
-    return np.from_dlpack(column.combine_chunks()) if len(column) else np.empty(0)
+def _titles(out_folder: OutFolder, paths: pa.Array) -> dict[str, pa.ChunkedArray]:
+    """The column `title` for some paths, if the records have one. DuckDB would take as long as the search."""
+    if not out_folder.metadata.exists():
+        return {}
+    try:
+        with pq.ParquetFile(out_folder.metadata, pre_buffer=False) as parquet:
+            if not (title := Columns({}, parquet.schema_arrow.names).title):
+                return {}
+            records = parquet.read(["path", title], use_threads=False)
+    except UNREADABLE as error:
+        raise explained(OSError(f"Cannot read {out_folder.metadata}: {error}"), None) from error
+    records = records.filter(pc.is_in(records["path"], paths))
+    return {"title": records[title].take(pc.index_in(paths, records["path"]))}

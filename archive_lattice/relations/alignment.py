@@ -7,6 +7,7 @@ proposes a turn, a scale and a shift, and the proposal that the most others agre
 from typing import NamedTuple
 
 import cv2
+import faiss
 import numpy as np
 
 from archive_lattice.relations.features import frames_of, places_of
@@ -25,6 +26,9 @@ TOLERANCE = 0.14
 FEWEST_PAIRS = 4
 # With this many pairs, the two further parameters of perspective can be fitted too.
 PAIRS_FOR_PERSPECTIVE = 14
+# Among this many of the closest pairs, and this many proposals, two images of one drawing at about one scale
+# have this many that agree. Unrelated images seldom do.
+GLANCED_PAIRS, GLANCED_PROPOSALS, TELLING_PAIRS = 80, 24, 12
 
 
 class Alignment(NamedTuple):
@@ -55,8 +59,8 @@ def align(sought: np.ndarray, held: np.ndarray) -> Alignment | None:
     """
     if min(len(sought), len(held)) < FEWEST_PAIRS:
         return None
-    pairs = _Pairs(sought, held)
-    agreement, best = pairs.agreement(), None
+    pairs = _Pairs(sought, held, MOST_PAIRS)
+    agreement, best = pairs.agreement(PROPOSALS), None
     for _ in range(REFINED):
         agreeing = agreement[agreement.sum(axis=1).argmax()].copy()
         if agreeing.sum() < max(FEWEST_PAIRS, best.support / 2 if best else 0):
@@ -68,21 +72,29 @@ def align(sought: np.ndarray, held: np.ndarray) -> Alignment | None:
     return best
 
 
+def may_align(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether two images' features plainly agree on some alignment. This is far quicker than `align`."""
+    if min(len(first), len(second)) < TELLING_PAIRS:
+        return False
+    agreement = _Pairs(first[::2], second, GLANCED_PAIRS).agreement(GLANCED_PROPOSALS)
+    return bool(agreement.sum(axis=1).max() >= TELLING_PAIRS)
+
+
 class _Pairs:
     """Features of two images that look alike, closest first. Places are complex numbers x + iy."""
 
-    def __init__(self, sought: np.ndarray, held: np.ndarray) -> None:
+    def __init__(self, sought: np.ndarray, held: np.ndarray, most: int) -> None:
         asking, offered = (np.ascontiguousarray(features["descriptor"]) for features in (held, sought))
-        distances, partners = cv2.batchDistance(asking, offered, -1, normType=cv2.NORM_HAMMING, K=PARTNERS)
-        closest = np.argsort(distances, axis=None, kind="stable")[:MOST_PAIRS]
+        distances, partners = faiss.knn_hamming(asking, offered, PARTNERS)
+        closest = np.argsort(distances, axis=None, kind="stable")[:most]
         sought, held = sought[partners.ravel()[closest].astype(int)], held[closest // PARTNERS]
         self._from, self._to = places_of(sought), places_of(held)
         self._ratios = frames_of(held) / frames_of(sought)
         self._tolerances = TOLERANCE * np.abs(frames_of(held))
 
-    def agreement(self) -> np.ndarray:
+    def agreement(self, proposals: int) -> np.ndarray:
         """Whether each pair agrees with each proposal, as booleans (proposal, pair)."""
-        start, end, ratio = (values[:PROPOSALS, None] for values in (self._from, self._to, self._ratios))
+        start, end, ratio = (values[:proposals, None] for values in (self._from, self._to, self._ratios))
         reach = (self._from - start) * ratio
         is_near = np.abs(end + reach - self._to) < self._tolerances + ROUGHNESS * np.abs(reach)
         return is_near & (np.abs(self._ratios - ratio) < RATIO_TOLERANCE * np.abs(ratio))

@@ -35,9 +35,9 @@ def glimpse_of(preview: np.ndarray) -> np.ndarray:
 
 
 def glimpse_vectors(glimpses: np.ndarray) -> np.ndarray:
-    """Glimpses (n, GLIMPSE_BYTES) as float32 vectors, of which those of copies are near each other."""
-    grids = glimpses.reshape(len(glimpses), GLIMPSE_SIDE**2, 3).astype(np.float32)
-    grids -= (1 - MEAN_WEIGHT) * grids.mean(axis=1, keepdims=True)
+    """Glimpses (n, GLIMPSE_BYTES) as float32 vectors from -1 to 1. Those of copies are near each other."""
+    grids = glimpses.reshape(len(glimpses), GLIMPSE_SIDE**2, 3) / np.float32(255)
+    grids -= (1 - MEAN_WEIGHT) * np.einsum("npc->nc", grids)[:, None] / GLIMPSE_SIDE**2
     return grids.reshape(glimpses.shape)
 
 
@@ -66,7 +66,7 @@ def are_copies(first: Portrait, second: Portrait) -> bool:
     if not any(_have_same_colours(*reading, patch) for reading in _readings(one, other)):
         return False
     if strength < FEATURELESS and first.cell and second.cell:
-        return cell_likeness(first.cell, second.cell) >= CELL_LIKENESS
+        return cell_likeness(first.cell, second.cell).best >= CELL_LIKENESS
     return True
 
 

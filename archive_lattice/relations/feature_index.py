@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice.relations.digests import places_in
 from archive_lattice.relations.features import DESCRIPTOR_BYTES, FEATURE
 from archive_lattice.relations.files import read_table, write_table
 
@@ -27,7 +28,7 @@ COMPARISONS = 40_000
 # Each feature votes for the pictures of this many of its nearest neighbours.
 VOTES = 10
 
-_CONTENTS = pa.schema([("picture", pa.int64()), ("shard", pa.string())])
+_CONTENTS = pa.schema([("shard", pa.string()), ("pictures", pa.list_(pa.int64()))])
 
 
 class FeatureIndex:
@@ -38,8 +39,8 @@ class FeatureIndex:
         self._folder = out_folder.relations / "index"
         self._contents = self._folder / "contents.parquet"
 
-    def shortlist(self, features: np.ndarray) -> np.ndarray:
-        """The keys of the pictures that have features like these, the likeliest first."""
+    def shortlist(self, features: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """Those of some keys whose pictures have features like these, the likeliest first."""
         shards = [shard for file in self._folder.glob("*.faiss") if (shard := _opened(file))]
         total = sum(shard.ntotal for shard in shards)
         if not total or not len(features):
@@ -55,7 +56,8 @@ class FeatureIndex:
         distances = distances.clip(max=4 * DESCRIPTOR_BYTES)
         weights = (distances[:, -1:] - distances) ** 2
         voted, places = np.unique(keys[keys >= 0], return_inverse=True)
-        return voted[np.argsort(-np.bincount(places, weights[keys >= 0]), kind="stable")]
+        voted = voted[np.argsort(-np.bincount(places, weights[keys >= 0]), kind="stable")]
+        return voted[np.isin(voted, among[places_in(among, voted) >= 0])]
 
     def update(
         self, keys: np.ndarray, features_of: Callable[[np.ndarray], Iterable[np.ndarray]], *, verify: bool
@@ -71,41 +73,38 @@ class FeatureIndex:
         verify
             Whether to check every shard against its checksum, and not only against its size.
         """
-        shards = {
-            name: held
-            for name, held in self._shards().items()
+        contents = read_table(self._contents, _CONTENTS)
+        names, lists = contents["shard"].to_pylist(), contents["pictures"].combine_chunks()
+        # For each shard, these are the places of its pictures among the keys, or -1 for one that has gone.
+        places = np.split(places_in(lists.flatten(), keys), lists.offsets.to_numpy()[1:-1])
+        shards, is_due = {}, np.ones(len(keys), bool)
+        for name, held in zip(names, places, strict=False):
             # A shard is built again once half of its pictures have gone. Until then they are ignored.
-            if _is_sound(self._folder / name, in_full=verify) and np.isin(held, keys).mean() > 0.5
-        }
-        is_due = ~np.isin(keys, np.concatenate([keys[:0], *shards.values()]))
+            if _is_sound(self._folder / name, in_full=verify) and (held >= 0).mean() > 0.5:
+                shards[name], is_due[held[held >= 0]] = held, False
         for name in sorted(shards, key=lambda name: len(shards[name])):
-            if len(shards[name]) <= is_due.sum() % MOST_IN_SHARD <= MOST_IN_SHARD - len(shards[name]):
-                is_due |= np.isin(keys, shards.pop(name))
-        due = keys[is_due]
+            if (
+                len(shards[name])
+                <= np.count_nonzero(is_due) % MOST_IN_SHARD
+                <= MOST_IN_SHARD - len(shards[name])
+            ):
+                held = shards.pop(name)
+                is_due[held[held >= 0]] = True
+        contents, due = (
+            contents.filter(pa.array([name in shards for name in names], pa.bool_())),
+            keys[is_due],
+        )
         for start in range(0, len(due), MOST_IN_SHARD):
             some = due[start : start + MOST_IN_SHARD]
-            shards[self._write_shard(some, list(features_of(some)))] = some
-            self._write_contents(shards)
-        if not len(due):
-            self._write_contents(shards)
-        for file in self._folder.glob("*.faiss"):
-            if file.name not in shards:
-                file.unlink()
-
-    def _shards(self) -> dict[str, np.ndarray]:
-        """The keys in each shard, by its file's name."""
-        lists = read_table(self._contents, _CONTENTS).group_by("shard").aggregate([("picture", "list")])
-        return {
-            name.as_py(): keys.values.to_numpy()
-            for name, keys in zip(lists["shard"], lists["picture_list"], strict=True)
-        }
-
-    def _write_contents(self, shards: dict[str, np.ndarray]) -> None:
-        tables = (
-            pa.table([shards[name], pa.repeat(name, len(shards[name]))], schema=_CONTENTS)
-            for name in sorted(shards)
-        )
-        write_table(self._out_folder, self._contents, pa.concat_tables([_CONTENTS.empty_table(), *tables]))
+            name = self._write_shard(some, list(features_of(some)))
+            contents = pa.concat_tables([contents, pa.table([[name], [some]], schema=_CONTENTS)])
+            write_table(self._out_folder, self._contents, contents)
+        if not len(due) and len(contents) < len(names):
+            write_table(self._out_folder, self._contents, contents)
+        for file in set(self._folder.glob("*.faiss")) - {
+            self._folder / name for name in contents["shard"].to_pylist()
+        }:
+            file.unlink()
 
     def _write_shard(self, keys: np.ndarray, features: list[np.ndarray]) -> str:
         descriptors = np.ascontiguousarray(np.concatenate([np.empty(0, FEATURE), *features])["descriptor"])

@@ -7,24 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.schema import GROUP_COLUMNS, SCHEMA, SHARED_COLUMNS
-from archive_lattice.relations.families import family_ids
-from archive_lattice.relations.files import read_table, write_table
+from archive_lattice.relations.digests import blended
 from archive_lattice.relations.holdings import Holdings
 from archive_lattice.relations.links import Links
 from archive_lattice.relations.objects import View, objects_of
 from archive_lattice.relations.partition import GroupKind, Regrouping, components, leaders, regrouped, star
-
-_GROUPS = pa.schema(
-    [
-        ("path", pa.string()),
-        *((column.name, column.type) for column in GROUP_COLUMNS),
-        *(SCHEMA.field(name) for name in SHARED_COLUMNS),
-        ("image_hash", pa.string()),
-        ("picture", pa.int64()),
-    ]
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +28,7 @@ class Groups:
     """The `View` that the names of the picture's copies give."""
     view_order: np.ndarray
     families: np.ndarray
-    """A number that is the same within a family."""
+    """A number that is the same within a family. The pieces have one too, after the images."""
 
 
 def find_groups(
@@ -52,14 +39,14 @@ def find_groups(
     recorded: Mapping[str, str],
     pattern: str | None,
 ) -> Groups:
-    """Group the images. `recorded` and `pattern` are as for `objects_of`."""
+    """Group some whole clusters. `links` join places. `recorded` and `pattern` are as for `objects_of`."""
 
     def decided(kind: GroupKind, labels: np.ndarray, units: np.ndarray) -> np.ndarray:
         return regrouped(labels, units, (decision for decision in decisions if decision.kind == kind))
 
     count, by_quality = len(holdings), _by_quality(holdings)
     identical = holdings.table["image_hash"].combine_chunks().dictionary_encode().indices.to_numpy()
-    copies = components(count, star(holdings.picture_of), holdings.pictures[links.copies])
+    copies = components(count, star(holdings.keys[:count]), links.copies)
     best_copy = leaders(decided("duplicate", copies, identical), by_quality)
 
     given, named_views = objects_of(holdings.paths, recorded, pattern)
@@ -79,35 +66,47 @@ def find_groups(
     namesake = leaders(objects, _sorted_by(by_view, was_moved, ~is_named))
     names = np.where(was_moved[namesake], paths[namesake], names[namesake])
 
-    # The numbered pages of one pattern book are many designs, so only a named view joins its object's family.
-    named = np.flatnonzero(views != View.UNNAMED)
-    joined = np.column_stack([named, main_view[named]])
-    families = components(count, star(copies), star(best_copy), holdings.pictures[links.designs], joined)
+    # The numbered pages of one pattern book are many designs, and so are the two sides of a leaf. So only a
+    # named view of one cloth joins its object's family.
+    is_page = np.isin(np.arange(count), holdings.pages)
+    named = np.flatnonzero((views != View.UNNAMED) & ~is_page & ~is_page[main_view])
+    whole = np.flatnonzero(~is_page)
+    alike = (
+        whole[star(copies[whole])],
+        star(holdings.keys),
+        links.designs,
+        np.column_stack([named, main_view[named]]),
+    )
+    units = _same_cloths(holdings, best_copy)
+    families = components(len(units), star(units), *alike)
     return Groups(
         best_copy=best_copy,
         main_view=main_view,
         objects=names,
         views=views,
         view_order=_ranks_within(objects, by_view),
-        families=decided("family", families, best_copy),
+        families=decided("family", families, units),
     )
 
 
-def store_groups(out_folder: OutFolder, holdings: Holdings, groups: Groups) -> None:
-    """Write the table that joins into `images`. This needs the lock."""
-    paths = holdings.table["path"]
-    better = pa.array(groups.best_copy, mask=groups.best_copy == np.arange(len(holdings)))
-    columns = {
-        "path": paths,
-        "duplicate_of": paths.take(better),
-        "object": groups.objects,
-        "view_order": groups.view_order,
-        "family": family_ids(groups.families, holdings, read_table(out_folder.groups, _GROUPS)),
-        **{name: holdings.table[name].take(better) for name in SHARED_COLUMNS},
-        "image_hash": holdings.table["image_hash"],
-        "picture": holdings.keys,
-    }
-    write_table(out_folder, out_folder.groups, pa.table(columns, schema=_GROUPS))
+def _same_cloths(holdings: Holdings, best_copy: np.ndarray) -> np.ndarray:
+    """A label for each place, which a cloth shares with its copies, and a page with its largest piece."""
+    count, pages = len(holdings), holdings.pages
+    numbers, widths, heights = (
+        holdings.pieces[name].to_numpy() for name in ("piece", "cloth_width", "cloth_height")
+    )
+    # Copies of a page that have as many pieces have the same ones, in the same order.
+    copies = star(blended(best_copy[pages], np.bincount(pages)[pages], numbers))
+    largest = leaders(pages, np.argsort(-widths.astype(int) * heights, kind="stable"))
+    # Two copies of a page may disagree about which piece is the largest, so they are not joined as wholes.
+    is_page = np.isin(np.arange(count), pages)
+    whole = np.flatnonzero(~(is_page & is_page[best_copy]))
+    pairs = (
+        np.column_stack([whole, best_copy[whole]]),
+        count + copies,
+        np.column_stack([pages, count + largest]),
+    )
+    return components(count + len(pages), *pairs)
 
 
 def _by_quality(holdings: Holdings) -> np.ndarray:

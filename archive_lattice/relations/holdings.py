@@ -1,88 +1,80 @@
-"""The light columns of every image in the catalogue, which is all that grouping holds in memory."""
+"""Some images that are grouped together, with the columns that grouping and scaling them need."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.ledger import Ledger, read_ledger
 from archive_lattice.catalogue.parts import Row, part_path
 from archive_lattice.catalogue.schema import SCHEMA, SHARED_COLUMNS
-from archive_lattice.relations.portrait import rows_at
+from archive_lattice.catalogue.writer import Slot
+from archive_lattice.relations.digests import places_in
+from archive_lattice.relations.entries import SCALE_COLUMNS, Entries
+from archive_lattice.relations.listing import BOX_COLUMNS, pieces_of, read_rows
 
-_IDENTITY = ("image_hash", "fingerprint", "signature")
 _COLUMNS = [
-    *(*_IDENTITY, "sha256", "status", "size_bytes", "width", "height"),
-    *("dpi", "scale_ppi", "scale_source", *SHARED_COLUMNS),
+    *("path", "image_hash", "sha256", "status", "size_bytes", "width", "height", "dpi"),
+    *(*SCALE_COLUMNS, *SHARED_COLUMNS),
 ]
+_PIECE_COLUMNS = ["piece", *BOX_COLUMNS]
 
 
 class Holdings:
-    """The images that have been read, missing or not, in the order of the parts.
+    """Images are known by their places here, from 0. Their pieces have the places after the last image's.
 
-    An *image* is a row, and is known by its place here. A *picture* is what one or more identical rows show,
-    and is known by a key that changes whenever their pixels, analysis or correction do.
+    Parameters
+    ----------
+    entries
+        All the catalogue's entries.
+    chosen
+        The positions of some of them, in rising order. A page comes with all its pieces.
 
     Attributes
     ----------
-    paths
-        Each image's path.
-    keys
-        Each image's picture, as int64.
-    pictures, picture_of
-        The place of one image of each picture, and for each image the position of its picture among those.
+    positions, keys
+        For each place, its position among the entries and its picture's key.
+    table, paths
+        For each image, its light columns and its path.
+    pieces, pages
+        For each piece, its number and box, and its page's place.
     """
 
-    def __init__(self, out_folder: OutFolder) -> None:
-        self._out_folder = out_folder
-        self.ledger: Ledger = read_ledger(out_folder, _COLUMNS, having="image_hash")
-        if self.ledger.damaged:
-            raise self.ledger.damaged[0]
-        self.table = self.ledger.rows
-        self.paths: list[str] = self.table["path"].to_pylist()
-        self.keys = _keys(self.table)
-        _, firsts, distinct = np.unique(self.keys, return_index=True, return_inverse=True)
-        self.pictures = np.sort(firsts)
-        self.picture_of = np.searchsorted(self.pictures, firsts[distinct])
+    def __init__(self, entries: Entries, chosen: np.ndarray) -> None:
+        self._entries, is_piece = entries, entries["piece"][chosen] > 0
+        images = chosen[~is_piece]
+        self.positions = np.r_[images, chosen[is_piece]]
+        self.keys, self._parts = entries["picture"][self.positions], entries["part"][images]
+        self.pages = np.searchsorted(images, entries.images[chosen[is_piece]])
+        paths, tables, pieces = entries.paths.take(images), [], []
+        for part, first, count in zip(
+            *np.unique(self._parts, return_index=True, return_counts=True), strict=True
+        ):
+            rows = read_rows(part_path(entries.out_folder, part), _COLUMNS)
+            rows = rows.take(places_in(paths.slice(first, count), rows["path"]))
+            tables.append(rows.select(_COLUMNS))
+            pieces.append(pieces_of(rows)[1].select(_PIECE_COLUMNS))
+        self.table, self.pieces = pa.concat_tables(tables).combine_chunks(), pa.concat_tables(pieces)
+        self.paths: list[str] = paths.to_pylist()
 
     def __len__(self) -> int:
+        """The number of images."""
         return len(self.paths)
 
     def __getitem__(self, column: str) -> np.ndarray:
         return self.table[column].to_numpy()
 
-    @cached_property
-    def picture_keys(self) -> np.ndarray:
-        return self.keys[self.pictures]
+    def places_of(self, positions: np.ndarray) -> np.ndarray:
+        """The places of the entries at these positions, in the same shape, or -1 for those not here."""
+        return places_in(positions.ravel().astype(np.int64), self.positions).reshape(positions.shape)
 
-    def pictures_with(self, keys: np.ndarray) -> np.ndarray:
-        """The positions of the pictures with these keys, or -1 for a key that no picture has."""
-        found = pc.index_in(pa.array(keys, pa.int64()), pa.array(self.picture_keys))
-        return found.fill_null(-1).to_numpy()
+    def slots(self, places: Iterable[int]) -> Iterator[Slot]:
+        """Where some of the images are stored, in the order of their parts."""
+        return (Slot(int(self._parts[place]), self.paths[place]) for place in sorted(places))
 
-    def places_of(self, paths: pa.ChunkedArray | pa.Array) -> np.ndarray:
-        """The places of the images at these paths, or -1 for a path that has none."""
-        return pc.index_in(paths, self.table["path"]).fill_null(-1).to_numpy()
+    def read(self, places: Iterable[int], columns: list[str]) -> dict[int, Row]:
+        """Some stored columns of these images, by place."""
+        wanted = {int(self.positions[place]): place for place in places}
+        return {wanted[position]: row for position, row in self._entries.read(wanted, columns)}
 
     def whole_row(self, place: int) -> Row:
-        slot = self.ledger.slot(place)
-        return next(rows_at([(part_path(self._out_folder, slot.part), slot.path)], SCHEMA.names))
-
-    def read(self, pictures: Iterable[int], columns: list[str]) -> Iterator[tuple[int, Row]]:
-        """Some stored columns of these pictures, each with its position, in the order of the parts."""
-        slots = {picture: self.ledger.slot(self.pictures[picture]) for picture in sorted(set(pictures))}
-        positions = {slot.path: picture for picture, slot in slots.items()}
-        parts = {part: part_path(self._out_folder, part) for part in {slot.part for slot in slots.values()}}
-        places = ((parts[slot.part], slot.path) for slot in slots.values())
-        return ((positions[row["path"]], row) for row in rows_at(places, columns))
-
-
-def _keys(rows: pa.Table) -> np.ndarray:
-    columns = (rows[name].cast(pa.binary()) for name in _IDENTITY)
-    joined = pc.binary_join_element_wise(*columns, pa.scalar(b"/"), null_handling="replace")
-    digests = b"".join(hashlib.blake2b(identity, digest_size=8).digest() for identity in joined.to_pylist())
-    return (np.frombuffer(digests, "<u8") >> 1).astype(np.int64)  # Faiss keeps negative keys for itself.
+        return self.read([place], SCHEMA.names)[place]

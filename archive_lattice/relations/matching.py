@@ -8,35 +8,37 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from archive_lattice.design.distances import palette_distance, signature_distances, signatures_in
-from archive_lattice.relations.alignment import Alignment, align
+from archive_lattice.design.distances import palette_distance
+from archive_lattice.relations.alignment import Alignment, align, may_align
 from archive_lattice.relations.cells import cell_likeness
 from archive_lattice.relations.copies import are_copies
-from archive_lattice.relations.overlap import overlap_of, scale_of
+from archive_lattice.relations.overlap import Overlap, overlap_of, scale_of
 from archive_lattice.relations.portrait import Portrait
 
 Match = Literal["duplicate", "same_design", "alike"]
 
-WORTH_COMPARING = {0: 0.3, 1: 0.5, 2: 0.62}
-"""By the number of ways in which they repeat, how far apart two signatures may be for a run to look."""
-
 # Two photographs of one cloth have palettes nearer than this, even under different lamps.
 SAME_PALETTE = 0.55
+# Under one lamp, they are nearer than this.
+ONE_CLOTH = 0.2
 # Aligned images must correlate this well, over at least this share of one of them and the second of both.
 LEAST_CORRELATION, LARGER_SHARE, SMALLER_SHARE = 0.6, 0.5, 0.06
 # The evidence for an alignment is its support times its correlation squared. Chance seldom gives this much.
 EVIDENCE = 12.0
 # This much is enough if the colours are the same, or if the correlation is as close as this.
 BACKED_EVIDENCE, CLOSE_CORRELATION = 3.5, 0.9
-# Cells must have this likeness, and beat the distance between their signatures by a margin.
-LEAST_LIKENESS = 0.68
-# Folds disturb a signature more than a cell, so only this share of its distance counts for draped cloth.
-DRAPED_TRUST = 0.6
+# Two catalogued images must correlate this well. Pages that share only a printed frame reach less.
+FAMILY_CORRELATION = 0.82
+# Cells that are less alike than this have no trace of each other.
+LEAST_LIKENESS = 0.5
+# Symmetrical cells are often alike by chance, so this share of the next best turn's likeness is taken off.
+CHANCE = 0.4
 # A cell of less intricacy than this is simple.
 INTRICATE = 50
-# The margin, by the least intricacy at which it applies. Unrelated dots and checks are much alike, and even
-# stripes are all alike. One period of a stripe has fewer harmonics than a two-way cell that says as much.
-MARGINS = {"two_way": ((INTRICATE, 0.28), (6, 0.55)), "one_way": ((6, 0.35),)}
+# What must then be left, by the least intricacy at which it applies. Even stripes are all alike.
+MARGINS = ((INTRICATE, 0.43), (6, 0.47))
+# A cell is symmetrical if its likeness at the next best turn is this share of the best.
+SYMMETRICAL = 0.9
 # In the same colours, this likeness is enough for any cell.
 LIKENESS_IN_SAME_COLOURS = 0.88
 # Of two matches that are otherwise equal, one in wholly different colours is weaker by this share.
@@ -50,14 +52,14 @@ class Comparison(NamedTuple):
     strength: float
     """From 0 to 1. It orders the matches, and is 0 where there is no trace of one."""
     region: list[list[float]] | None = None
-    """Where the sought image's corners lie on the held one, as (x, y) in its pixels, if that is known."""
+    """Where the sought image's corners lie on the held one, as (x, y) in its original's pixels."""
     is_generic: bool = False
     """Whether the two share a simple cell, such as a dot or a check, which many cloths have."""
 
 
 def compare(sought: Portrait, held: Portrait) -> Comparison:
     """Look for one image in another, by every means."""
-    if are_copies(sought, held):
+    if not (sought.row.get("piece") or held.row.get("piece")) and are_copies(sought, held):
         return Comparison("duplicate", 1)
     colours = _palette_distance(sought, held)
     by_features, by_cells = _by_features(sought, held, colours)[0], _by_cells(sought, held, colours)
@@ -67,13 +69,18 @@ def compare(sought: Portrait, held: Portrait) -> Comparison:
 
 
 def share_a_design(first: Portrait, second: Portrait) -> bool:
-    """Whether two catalogued images with near signatures show one design. This is cheaper than `compare`."""
+    """Whether two catalogued cloths show one design. This is far cheaper than `compare`, and more wary."""
     colours = _palette_distance(first, second)
-    if first.cell and second.cell:
-        return _by_cells(first, second, colours).match != "alike"
-    # The colours are no evidence here, since they are what brought the two together.
-    pairs = (first, second), (second, first)
-    return any(_by_features(*pair, colours=1)[0].match != "alike" for pair in pairs)
+    if _by_cells(first, second, colours).match != "alike":
+        return True
+    # Where both repeat in two ways, the cells have had their say, unless one's lattice is wrong.
+    if first.row["is_regular"] and second.row["is_regular"] and colours > ONE_CLOTH:
+        return False
+    alignment = align(first.features, second.features) if may_align(first.features, second.features) else None
+    if alignment is None:
+        return False
+    overlap = overlap_of(first.preview, second.preview, alignment)
+    return overlap.correlation >= FAMILY_CORRELATION and _is_ample(overlap) and _evidence(overlap) >= EVIDENCE
 
 
 def extent_within(view: Portrait, other: Portrait) -> float | None:
@@ -96,30 +103,40 @@ def _by_features(sought: Portrait, held: Portrait, colours: float) -> tuple[Comp
     alignment = align(sought.sought_features, held.features)
     if alignment is None:
         return Comparison("alike", 0), None
-    correlation, *shares, alignment = overlap_of(sought.sharpest, held.preview, alignment)
-    if correlation < LEAST_CORRELATION or max(shares) < LARGER_SHARE or min(shares) < SMALLER_SHARE:
+    overlap = overlap_of(sought.sharpest, held.preview, alignment)
+    correlation, alignment = overlap.correlation, overlap.alignment
+    if correlation < LEAST_CORRELATION or not _is_ample(overlap):
         return Comparison("alike", 0), None
-    strength, evidence = correlation * (1 - 1 / alignment.support), alignment.support * correlation**2
+    strength = correlation * (1 - 1 / alignment.support)
     is_backed = colours < SAME_PALETTE or correlation >= CLOSE_CORRELATION
-    if evidence < (BACKED_EVIDENCE if is_backed else EVIDENCE):
+    if _evidence(overlap) < (BACKED_EVIDENCE if is_backed else EVIDENCE):
         return Comparison("alike", strength), None
-    region = alignment.carried(_corners(sought)) * max(held.size)
+    region = alignment.carried(_corners(sought)) * max(held.size) + held.box[:2]
     return Comparison("same_design", strength, region.round(1).tolist()), alignment
 
 
+def _is_ample(overlap: Overlap) -> bool:
+    smaller, larger = sorted((overlap.share_of_sought, overlap.share_of_held))
+    return larger >= LARGER_SHARE and smaller >= SMALLER_SHARE
+
+
+def _evidence(overlap: Overlap) -> float:
+    return overlap.alignment.support * overlap.correlation**2
+
+
 def _by_cells(sought: Portrait, held: Portrait, colours: float) -> Comparison:
-    if (
-        not (sought.cell and held.cell)
-        or (likeness := cell_likeness(sought.cell, held.cell)) < LEAST_LIKENESS
-    ):
+    if not (sought.cell and held.cell):
         return Comparison("alike", 0)
-    (distance,) = signature_distances(sought.row["signature"], signatures_in([held.row["signature"]])[0])
-    distance *= DRAPED_TRUST if "deformed" in (sought.row["kind"], held.row["kind"]) else 1
+    likeness, runner_up = cell_likeness(sought.cell, held.cell)
+    if likeness < LEAST_LIKENESS:
+        return Comparison("alike", 0)
     intricacy = min(sought.cell.intricacy, held.cell.intricacy)
-    margins = MARGINS["one_way" if held.row["kind"] == "one_way" else "two_way"]
-    is_match = any(intricacy >= least and likeness - distance >= margin for least, margin in margins)
+    is_match = any(
+        intricacy >= least and likeness - CHANCE * runner_up >= margin for least, margin in MARGINS
+    )
     is_match |= colours < SAME_PALETTE and likeness >= LIKENESS_IN_SAME_COLOURS
-    return Comparison("same_design" if is_match else "alike", likeness, is_generic=intricacy < INTRICATE)
+    is_generic = intricacy < INTRICATE and runner_up > SYMMETRICAL * likeness
+    return Comparison("same_design" if is_match else "alike", likeness, is_generic=is_generic)
 
 
 def _palette_distance(first: Portrait, second: Portrait) -> float:

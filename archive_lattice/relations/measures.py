@@ -8,10 +8,11 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from archive_lattice.catalogue.boxes import box_of
-from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.cloth import find_cloth
+from archive_lattice.relations.entries import Entries
 from archive_lattice.relations.files import read_table, write_table
 from archive_lattice.relations.holdings import Holdings
 from archive_lattice.relations.matching import extent_within
@@ -31,50 +32,50 @@ _MEASURES = pa.schema([("first", pa.int64()), ("second", pa.int64()), ("values",
 
 
 class Measures:
-    """Images are given by their places in the holdings. Lengths are in units of an image's longer side."""
+    """Images are given by their places in some holdings. Lengths are in units of an image's longer side."""
 
-    def __init__(self, out_folder: OutFolder, holdings: Holdings) -> None:
-        self._out_folder, self._holdings = out_folder, holdings
-        self._file = out_folder.relations / "measures.parquet"
-        firsts, seconds, values = read_table(self._file, _MEASURES).to_pydict().values()
-        self._stored = dict(zip(zip(firsts, seconds, strict=True), values, strict=True))
-        self._used: dict[Pair, list[float]] = {}
+    def __init__(self, entries: Entries) -> None:
+        self._entries, self._file = entries, entries.out_folder.relations / "measures.parquet"
+        self._table, self._has_grown = read_table(self._file, _MEASURES), False
 
-    def outlines(self, places: list[int]) -> dict[int, list[float]]:
+    def outlines(self, holdings: Holdings, places: list[int]) -> dict[int, list[float]]:
         """The longer and the shorter side of each cloth that is rectangular and wholly in view."""
-        found = self._measured(
-            [(place, place) for place in places], _OUTLINE_COLUMNS, lambda one, _: _outline(one)
-        )
+        pairs = [(place, place) for place in places]
+        found = self._measured(holdings, pairs, _OUTLINE_COLUMNS, lambda one, _: _outline(one))
         return {place: sides for (place, _), sides in found.items()}
 
-    def extents(self, pairs: list[Pair]) -> dict[Pair, float]:
+    def extents(self, holdings: Holdings, pairs: list[Pair]) -> dict[Pair, float]:
         """For each pair that is verified, how long the first image's longer side is on the second."""
-        return {pair: values[0] for pair, values in self._measured(pairs, PORTRAIT_COLUMNS, _extent).items()}
+        found = self._measured(holdings, pairs, PORTRAIT_COLUMNS, _extent)
+        return {pair: values[0] for pair, values in found.items()}
 
     def store(self) -> None:
-        """Keep those measures that have been asked for. This needs the lock."""
-        rows = [
-            {"first": pair[0], "second": pair[1], "values": values} for pair, values in self._used.items()
-        ]
-        write_table(self._out_folder, self._file, pa.Table.from_pylist(rows, _MEASURES))
+        """Keep any new measures, with the others of pictures that are still held. This needs the lock."""
+        if self._has_grown:
+            firsts, seconds = (self._entries.of_pictures(self._table[end].to_numpy()) for end in (0, 1))
+            write_table(
+                self._entries.out_folder, self._file, self._table.filter((firsts >= 0) & (seconds >= 0))
+            )
 
     def _measured(
-        self, pairs: list[Pair], columns: list[str], measure: Callable[[Portrait, Portrait], list[float]]
+        self,
+        holdings: Holdings,
+        pairs: list[Pair],
+        columns: list[str],
+        measure: Callable[[Portrait, Portrait], list[float]],
     ) -> dict[Pair, list[float]]:
-        keys, picture_of = self._holdings.keys.tolist(), self._holdings.picture_of
-        due = sorted(pair for pair in pairs if (keys[pair[0]], keys[pair[1]]) not in self._stored)
+        keys = {pair: (int(holdings.keys[pair[0]]), int(holdings.keys[pair[1]])) for pair in pairs}
+        stored = self._table.filter(pc.is_in(self._table["first"], pa.array(holdings.keys))).to_pylist()
+        known = {(row["first"], row["second"]): row["values"] for row in stored}
+        due = sorted(pair for pair in pairs if keys[pair] not in known)
         for start in range(0, len(due), PAIRS_AT_ONCE):
             some = due[start : start + PAIRS_AT_ONCE]
-            rows = dict(self._holdings.read(picture_of[np.ravel(some)], columns))
-            for first, second in some:
-                portraits = Portrait(rows[picture_of[first]]), Portrait(rows[picture_of[second]])
-                self._stored[keys[first], keys[second]] = measure(*portraits)
-        found = {}
-        for first, second in pairs:
-            values = self._used[keys[first], keys[second]] = self._stored[keys[first], keys[second]]
-            if values:
-                found[first, second] = values
-        return found
+            rows = holdings.read(np.ravel(some).tolist(), columns)
+            new = {keys[pair]: measure(Portrait(rows[pair[0]]), Portrait(rows[pair[1]])) for pair in some}
+            table = pa.table([*map(list, zip(*new, strict=True)), list(new.values())], schema=_MEASURES)
+            self._table, self._has_grown = pa.concat_tables([self._table, table]), True
+            known |= new
+        return {pair: known[keys[pair]] for pair in pairs if known[keys[pair]]}
 
 
 def _outline(image: Portrait) -> list[float]:

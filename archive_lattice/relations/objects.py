@@ -62,6 +62,24 @@ def objects_of(
     views
         What each name says after that.
     """
+    numbers, starts, views = _read_paths(paths, pattern)
+    # Without a number, only a word such as "back" shows that two files of one folder belong together.
+    with_views = {start for start, view in zip(starts, views, strict=True) if view != View.UNNAMED}
+    counts = Counter(starts)
+    return [
+        recorded.get(path) or number or (start if start in with_views and counts[start] > 1 else None)
+        for path, number, start in zip(paths, numbers, starts, strict=True)
+    ], views
+
+
+def possible_names(paths: list[str], pattern: str | None) -> tuple[list[str], list[str]]:
+    """What each path alone would name its object, and the start that it may share with other views."""
+    numbers, starts, _ = _read_paths(paths, pattern)
+    return [number or start for number, start in zip(numbers, starts, strict=True)], starts
+
+
+def _read_paths(paths: list[str], pattern: str | None) -> tuple[list[str | None], list[str], list[View]]:
+    """Each path's accession number, its start up to any word that names a view, and that view."""
     composed = [unicodedata.normalize("NFC", path) for path in paths]
     stems, names, views = list(map(stem_of, composed)), [], []
     for stem, cuts in zip(stems, read_names(stems) if stems else (), strict=True):
@@ -73,14 +91,8 @@ def objects_of(
         numbers = [text[: cuts.number] or None for text, cuts in found]
     else:
         numbers = [name if _is_accession_number(name) else None for name in names]
-    # Without a number, only a word such as "back" shows that two files of one folder belong together.
     starts = [path[: path.rfind("/") + 1] + name for path, name in zip(composed, names, strict=True)]
-    with_views = {start for start, view in zip(starts, views, strict=True) if view != View.UNNAMED}
-    counts = Counter(starts)
-    return [
-        recorded.get(path) or number or (start if start in with_views and counts[start] > 1 else None)
-        for path, number, start in zip(paths, numbers, starts, strict=True)
-    ], views
+    return numbers, starts, views
 
 
 @lru_cache(1000)

@@ -11,7 +11,7 @@ from archive_lattice.catalogue.schema import GroupKind
 
 
 class Regrouping(NamedTuple):
-    """A curator's decision about some images, which are given by their places in the holdings."""
+    """A curator's decision about some images, or pieces, which are given by their places."""
 
     kind: GroupKind
     action: Literal["join", "split"]

@@ -1,33 +1,28 @@
 """All that a row says about how its image looks, decoded when it is first needed."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from archive_lattice.catalogue.parts import Row, read_part
-from archive_lattice.design.crop import crop_size
-from archive_lattice.design.layout import square_on
+from archive_lattice.catalogue.boxes import box_of
+from archive_lattice.catalogue.parts import Row
 from archive_lattice.images import jpeg
 from archive_lattice.images.resize import fit
-from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.lattice.geometry import Box
 from archive_lattice.relations.cells import Cell, cell_of
 from archive_lattice.relations.features import STORED_SIDE, sought_features, unpacked
+from archive_lattice.relations.listing import CELL_COLUMNS
 
 PORTRAIT_COLUMNS = [
-    *("path", "image_hash", "width", "height", "preview", "thumbnail", "features", "signature"),
-    *("kind", "t1_x", "t1_y", "t2_x", "t2_y", "crop_width"),
+    *("path", "image_hash", "width", "height", "preview", "features", "signature"),
+    *("kind", "is_regular", *CELL_COLUMNS),
 ]
 # An image from outside the archive is kept at this size, which is enough for every comparison.
 SOUGHT_SIZE = 640
 
 
 class Portrait:
-    """One image, ready to be compared with others.
+    """One image or piece, ready to be compared with others.
 
     Parameters
     ----------
@@ -43,8 +38,14 @@ class Portrait:
 
     @property
     def size(self) -> tuple[int, int]:
-        """The original's width and height."""
-        return self.row["width"], self.row["height"]
+        """The width and height of what the preview shows, in the original's pixels."""
+        return self.box.width, self.box.height
+
+    @property
+    def box(self) -> Box:
+        """Where that lies in the original."""
+        is_piece = self.row.get("piece")
+        return box_of("cloth", self.row) if is_piece else Box(0, 0, self.row["width"], self.row["height"])
 
     @cached_property
     def preview(self) -> np.ndarray:
@@ -70,37 +71,11 @@ class Portrait:
     @cached_property
     def cell(self) -> Cell | None:
         """One repeat, or None if the image has none."""
-        if self.row["kind"] == "irregular":
-            return None
-        thumbnail, lattice = jpeg.decode(self.row["thumbnail"]["bytes"]), self._lattice
-        # The thumbnail of draped cloth is flattened, so it is not a copy of the crop.
-        width = crop_size(lattice.basis)[0] if self.row["kind"] == "deformed" else self.row["crop_width"]
-        return cell_of(thumbnail, lattice.reduced().basis * thumbnail.shape[1] / width)
+        return cell_of(self.row["signature"])
 
     @property
     def cell_side(self) -> float:
-        """The side of a square with the area of one repeat, in units of the image's longer side."""
-        return self._lattice.area**0.5 / max(self.size)
-
-    @property
-    def _lattice(self) -> Lattice:
-        """A one-way repeat gives the square on its period."""
-        t1, t2 = ((self.row[f"{name}_x"], self.row[f"{name}_y"]) for name in ("t1", "t2"))
-        return square_on(t1) if self.row["kind"] == "one_way" else Lattice(t1, t2)
-
-
-def rows_at(places: Iterable[tuple[str | Path, str]], columns: list[str]) -> Iterator[Row]:
-    """Some columns, with `path`, of the rows at these (part, path) places. Each part is read once.
-
-    A row that a run has meanwhile taken out of its part is left out.
-    """
-    wanted = defaultdict(list)
-    for part, path in places:
-        wanted[part].append(path)
-    for part, paths in wanted.items():
-        try:
-            table = read_part(Path(part), list({"path", *columns}))
-        except FileNotFoundError:
-            continue
-        for row in table.filter(pc.is_in(table["path"], pa.array(paths, pa.string()))).to_pylist():
-            yield dict.fromkeys(columns) | row
+        """The side of a square with the area of one repeat, or a period, in units of the longer side."""
+        t1_x, t1_y, t2_x, t2_y = (self.row[name] for name in CELL_COLUMNS)
+        area = t1_x**2 + t1_y**2 if self.row["kind"] == "one_way" else abs(t1_x * t2_y - t1_y * t2_x)
+        return area**0.5 / max(self.size)

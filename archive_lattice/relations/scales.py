@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from archive_lattice.records.scale import SOURCES, Scale, Scales
 from archive_lattice.records.units import CM_PER_INCH
@@ -24,8 +25,8 @@ VIEWS_TRIED = 3
 class Scaling(NamedTuple):
     scales: dict[int, Scale]
     """By the image's place in the holdings."""
-    doubtful: list[str]
-    """A path for each record whose scale could be that of several different pictures, and so is not used."""
+    doubtful: list[int]
+    """An image of each record whose scale could be that of several different pictures, and so is not used."""
 
 
 def find_scales(
@@ -46,7 +47,7 @@ def find_scales(
     stated
         The scales that the settings give, and the records that describe one file each.
     facts
-        What the records say, as a table of FACTS.
+        What the records say, as a table of FACTS with the `place` of each image.
     rulers
         The pixels per inch that curators have measured, by the image's place.
     """
@@ -54,14 +55,13 @@ def find_scales(
     if stated:
         rows = enumerate(zip(holdings.paths, holdings.table["dpi"].to_pylist(), strict=True))
         images.scales = {place: scale for place, row in rows if (scale := stated.of(*row))}
-    places = holdings.places_of(facts["path"])
-    facts = facts.append_column("place", pa.array(places)).filter(places >= 0)
+    facts = facts.filter(pc.field("place") >= 0)
     doubtful = images.take_shared_records(facts)
     images.scales |= {place: Scale(ppi, "ruler") for place, ppi in rulers.items()}
     images.carry(measures)
     if images.take_dimensions(facts, measures):
         images.carry(measures)
-    return Scaling(images.scales, [holdings.paths[place] for place in doubtful if place not in images.scales])
+    return Scaling(images.scales, [place for place in doubtful if place not in images.scales])
 
 
 class _Images:
@@ -69,7 +69,7 @@ class _Images:
 
     def __init__(self, holdings: Holdings, groups: Groups) -> None:
         self.scales: dict[int, Scale] = {}
-        self._groups, self._dpi = groups, holdings["dpi"]
+        self._holdings, self._groups, self._dpi = holdings, groups, holdings["dpi"]
         self._sides = np.maximum(holdings["width"], holdings["height"]).astype(float)
 
     def take_shared_records(self, facts: pa.Table) -> list[int]:
@@ -100,7 +100,7 @@ class _Images:
             if place not in self.scales and self._groups.views[place] != View.DETAIL
         }
         before = len(self.scales)
-        for place, outline in measures.outlines(list(sizes)).items():
+        for place, outline in measures.outlines(self._holdings, list(sizes)).items():
             along, across = np.multiply(outline, self._sides[place]) / sizes[place] * CM_PER_INCH
             if abs(along / across - 1) <= SHAPE_TOLERANCE:
                 # The longer side counts for more, since a pixel of error is less of it.
@@ -119,7 +119,7 @@ class _Images:
                 scaled[main_view[place]].append(place)
         unscaled = (place for place in pictures if place not in self.scales)
         pairs = [(place, other) for place in unscaled for other in scaled[main_view[place]][:VIEWS_TRIED]]
-        for (place, other), extent in measures.extents(pairs).items():
+        for (place, other), extent in measures.extents(self._holdings, pairs).items():
             self.scales.setdefault(place, Scale(self._ppi_from(other, place) / extent, "view"))
         self._carry_to_copies()
 

@@ -11,7 +11,9 @@ FIRST, SECOND, *_ = synthetic.PALETTES
 
 
 def table(signatures):
-    return np.frombuffer(b"".join(signatures), np.uint8).reshape(-1, SIGNATURE_BYTES)
+    return np.frombuffer(b"".join(each[:SIGNATURE_BYTES] for each in signatures), np.uint8).reshape(
+        -1, SIGNATURE_BYTES
+    )
 
 
 @pytest.mark.parametrize("shape", ["p4", "pm", "p1", "p6"])

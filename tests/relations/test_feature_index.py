@@ -27,7 +27,7 @@ def update(tmp_path, monkeypatch):
 
 
 def first(tmp_path, key):
-    return FeatureIndex(OutFolder(tmp_path)).shortlist(features(key))[0]
+    return FeatureIndex(OutFolder(tmp_path)).shortlist(features(key), np.arange(99))[0]
 
 
 def test_a_night_costs_about_what_it_added_and_the_shards_stay_few(update, tmp_path):
@@ -52,7 +52,10 @@ def test_a_damaged_shard_is_built_again(update, tmp_path, damage):
     assert len(update(range(8), verify=True)) == 8 and first(tmp_path, 3) == 3
 
 
-def test_the_graph_for_many_queries_finds_what_comparing_all_pairs_does(monkeypatch):
-    vectors = np.random.default_rng(0).normal(size=(300, 20))
-    monkeypatch.setattr(nearest, "FEW_QUERIES", 10)
-    assert nearest.nearest(vectors, vectors + 0.01, 1)[1].ravel().tolist() == list(range(300))
+@pytest.mark.parametrize("asking", [10, 11])
+def test_the_nearest_is_found_by_a_scan_and_by_a_graph(monkeypatch, asking):
+    vectors = np.random.default_rng(0).uniform(-1, 1, (300, 20)).astype(np.float32)
+    monkeypatch.setattr(nearest, "FEW_ASKING", 10)
+    monkeypatch.setattr(nearest, "VECTORS_AT_ONCE", 70)
+    graph = nearest.Nearest(np.arange(5, 300), vectors.__getitem__, asking)
+    assert graph.search(vectors[5:] + 0.01, 1)[1].ravel().tolist() == list(range(5, 300))

@@ -30,7 +30,7 @@ def test_a_snapshot_of_part_of_a_cloth_finds_it_and_says_where(collection):
     specimen = analysed("", snapshot(on_backdrop(hanging()), CORNERS), SETTINGS)
     neighbours = Neighbours(collection.catalogue.out_folder)
     best, second = neighbours.ranked(specimen, by="design", limit=2)
-    assert (neighbours.paths[best.row], best.match, second.match) == (HANGING, "same_design", "alike")
+    assert (best.path, best.match, second.match) == (HANGING, "same_design", "alike")
     assert np.array(best.region) == pytest.approx(np.array(CORNERS), abs=10)
     assert best.distance < SAME_DESIGN <= second.distance
 
