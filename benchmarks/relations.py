@@ -9,9 +9,11 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from unittest import mock
 
 import cv2
 import numpy as np
+import pyarrow as pa
 
 from archive_lattice import Catalogue, Settings, analyse, synthetic
 from archive_lattice.catalogue.columns import image_columns
@@ -21,7 +23,11 @@ from archive_lattice.catalogue.writer import Writer
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
 from archive_lattice.pipeline.relating import relate
+from archive_lattice.relations.copies import GLIMPSE_BYTES
+from archive_lattice.relations.entries import Entries
+from archive_lattice.relations.feature_index import FeatureIndex
 from archive_lattice.relations.features import FEATURE, STORED_FEATURES, stored_features
+from archive_lattice.relations.links import Links, store_links
 
 COPY_EVERY = 10
 # A signature's first bytes give its kind and its cell's shape, and are kept.
@@ -46,6 +52,25 @@ def random_row(like: Row, number: int) -> Row:
         "signature": signature,
         "features": rng.bytes(STORED_FEATURES * FEATURE.itemsize),
     }
+
+
+def plant_relations(out_folder: OutFolder) -> None:
+    """Write OUT/relations as if every picture had been indexed and compared, without doing either.
+
+    The glimpses are random, and so are the links. The next `relate` has only the grouping left to do.
+    """
+    rng = np.random.default_rng(0)
+
+    def random_glimpses(part: Path, listing: pa.Table, *_: object) -> pa.Array:
+        buffers = [None, pa.py_buffer(rng.bytes(len(listing) * GLIMPSE_BYTES))]
+        return pa.FixedSizeBinaryArray.from_buffers(pa.binary(GLIMPSE_BYTES), len(listing), buffers)
+
+    with mock.patch("archive_lattice.relations.entries._glimpses", random_glimpses):
+        entries = Entries(out_folder, None)
+    images = entries.pictures[entries["piece"][entries.pictures] == 0]
+    store_links(entries, Links(*(rng.choice(images, (len(images) // COPY_EVERY, 2)) for _ in Links._fields)))
+    keys = entries["picture"][entries.pictures]
+    FeatureIndex(out_folder).update(keys, lambda some: [np.empty(0, FEATURE)] * len(some), verify=False)
 
 
 def seconds(work: Callable[[], object]) -> float:
