@@ -42,7 +42,7 @@ def _is_chart(lab: np.ndarray, mask: np.ndarray) -> bool:
     changes = cv2.transform(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, square(2)), COLOUR_WEIGHTS)
     flat = lab[(changes < FLAT) & (mask > 0)] // COLOUR_STEP
     counts = np.bincount(flat @ (256 // COLOUR_STEP + 1) ** np.arange(3))
-    return np.count_nonzero(counts > LEAST_PATCH * cv2.countNonZero(mask)) >= CHART_COLOURS
+    return bool(np.count_nonzero(counts > LEAST_PATCH * cv2.countNonZero(mask)) >= CHART_COLOURS)
 
 
 def _is_label(lab: np.ndarray, mask: np.ndarray) -> bool:

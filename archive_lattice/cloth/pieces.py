@@ -7,15 +7,18 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from archive_lattice.cloth.accessories import without_accessories
-from archive_lattice.cloth.joins import SHADES, parted, shades_of, unlikeness
+from archive_lattice.cloth.joins import parted
 from archive_lattice.cloth.outline import Cloth
+from archive_lattice.cloth.shades import SHADES, shades_of, unlikeness
 from archive_lattice.cloth.support import RIM, Layout, filled, layouts, sides_of, square
 from archive_lattice.images.resize import Pyramid
 
 # The picture is reduced to about this many pixels a side, at which a page may hold some 150 swatches.
 SIDE = 256
-# A page or board is bare along this share of the picture's rim: flat to within BARE, in sRGB.
+# A page or board is bare along this share of the picture's rim: flat to within BARE, in sRGB, in runs of
+# at least BARE_STRETCH of it.
 LEAST_BARE_RIM, BARE, BARE_STRETCH = 0.4, 8, 0.08
+# A lone thing is far more often one cloth than several, so its first cut must be this many times stronger.
 ALONE = 2
 # Paper has yellowed by this much, in CIELAB, and is lighter than this. Photographers' backdrops are neutral.
 PAPER_YELLOW, PAPER_LIGHTNESS = 6, 140
@@ -70,14 +73,11 @@ def _has_bare_rim(pyramid: Pyramid) -> bool:
     pixels = pyramid.coarsest(SIDE // 2)
     if min(pixels.shape[:2]) < SIDE // 8:
         return False
-    rim = cv2.medianBlur(
-        np.concatenate([pixels[1], pixels[:, -2], pixels[-2, ::-1], pixels[::-1, 1]])[None], 3
-    )
-    steps = cv2.morphologyEx(rim, cv2.MORPH_GRADIENT, square(3)).max(axis=2)
-    stretch = np.ones((1, round(BARE_STRETCH * rim.shape[1])), np.uint8)
-    return bool(
-        cv2.morphologyEx((steps <= BARE).view(np.uint8), cv2.MORPH_OPEN, stretch).mean() > LEAST_BARE_RIM
-    )
+    rim = np.concatenate([pixels[0], pixels[:, -1], pixels[-1, ::-1], pixels[::-1, 0]])[None]
+    steps = cv2.morphologyEx(cv2.medianBlur(rim, 3), cv2.MORPH_GRADIENT, square(3)).max(axis=2)
+    stretch = np.ones((1, round(BARE_STRETCH * steps.size)), np.uint8)
+    is_bare = cv2.morphologyEx((steps <= BARE).view(np.uint8), cv2.MORPH_OPEN, stretch)
+    return bool(is_bare.mean() > LEAST_BARE_RIM)
 
 
 def _pieces_in(layout: Layout, lab: np.ndarray) -> list[np.ndarray]:
@@ -143,10 +143,8 @@ def _are_motifs(pieces: list[np.ndarray], layout: Layout, lab: np.ndarray) -> bo
     if (boxes[:, 2:] > np.subtract(cv2.boundingRect(layout.extent)[2:], RIM)).all(axis=0).any():
         return True
     crops = (lab[y : y + height, x : x + width] for x, y, width, height in boxes)
-    looks = (
-        np.array([cv2.resize(crop, (8, 8), interpolation=cv2.INTER_AREA) for crop in crops]) - layout.colour
-    )
-    looks = looks.reshape(len(pieces), -1)
+    small = np.array([cv2.resize(crop, (8, 8), interpolation=cv2.INTER_AREA) for crop in crops])
+    looks = (small - layout.colour).reshape(len(pieces), -1)
     are_alike = cdist(looks, looks) < SAME_LOOK * np.linalg.norm(looks, axis=1)
     return _mostly_recur(are_alike & _are_one_size(boxes[:, 2:], boxes[:, None, 2:]))
 

@@ -20,6 +20,8 @@ RIM = 4
 LEAST_SPAN = 0.4
 # A zone that holds this share of the picture's rim goes on beyond it. Any other is a page on a backdrop.
 ON_RIM = 0.15
+# The edges of the leaves below a page show for this many pixels.
+LEAVES = 10
 # Shading and stains are followed on a grid this many pixels apart.
 SHADING_STEP = 8
 # Specks this close together are the motifs of a cloth whose ground has the support's colour.
@@ -54,22 +56,28 @@ def layouts(lab: np.ndarray) -> Iterator[Layout]:
     is_smooth = (roughness <= SMOOTH + grain).view(np.uint8)
     count, zones, statistics, _ = cv2.connectedComponentsWithStats(is_smooth, connectivity=4)
     spans = statistics[1:, cv2.CC_STAT_WIDTH] * statistics[1:, cv2.CC_STAT_HEIGHT]
-    for label in 1 + np.flatnonzero(spans > LEAST_SPAN * edges.size):
+    on_backdrop: list[np.ndarray] = []
+    for label in 1 + np.argsort(-spans)[: np.count_nonzero(spans > LEAST_SPAN * edges.size)]:
         zone = (zones == label).view(np.uint8)
-        extent = np.ones_like(zone) if zone[rim].mean() > ON_RIM else _hull(zone)
+        extent = np.ones_like(zone) if zone[rim].mean() > ON_RIM else _page_of(zone, on_backdrop)
         distance = cv2.transform(cv2.absdiff(smooth, _shading(smooth, zone)), COLOUR_WEIGHTS)
         is_near = distance < NEAR_COLOUR + grain
         # Things that run off the edge cut the support into several zones.
         border = rim_of(extent)
-        alike, all_told = (np.bincount(zones[mask], minlength=count) for mask in (border & is_near, border))
+        alike, all_told = (
+            np.bincount(zones[mask], minlength=count)
+            for mask in (border & (distance < 2 * (NEAR_COLOUR + grain)), border)
+        )
         is_support = 2 * alike > all_told
         is_support[[0, label]] = False, True
-        bare = (is_support.take(zones) & is_near).view(np.uint8)
+        bare = is_support[np.asarray(zones, np.intp)].view(np.uint8)
         # Smooth zones stop short of an edge, so they are grown up to it, and into narrow gaps.
         for _ in range(PEN // 2 + 1):
-            bare = cv2.dilate(bare, square(3)) & is_near
+            bare |= (cv2.dilate(bare, square(3)) > 0) & is_near
         covered = (extent > bare).view(np.uint8)
-        yield Layout(_things(covered), covered, extent, np.array(cv2.mean(smooth, zone)[:3]))
+        things = _things(covered)
+        on_backdrop = on_backdrop or things
+        yield Layout(things, covered, extent, np.array(cv2.mean(smooth, zone)[:3]))
 
 
 def square(side: int) -> np.ndarray:
@@ -97,8 +105,13 @@ def filled(outlines: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
     return cv2.drawContours(np.zeros(shape[:2], np.uint8), outlines, -1, (1,), cv2.FILLED)
 
 
-def _hull(mask: np.ndarray) -> np.ndarray:
-    return filled([cv2.convexHull(np.concatenate(outlines_of(mask)))], mask.shape)
+def _page_of(zone: np.ndarray, on_backdrop: list[np.ndarray]) -> np.ndarray:
+    """How far the page reaches of which `zone` is bare. Swatches may hide its edge."""
+    reach = cv2.convexHull(np.concatenate(outlines_of(zone)))
+    middle = reach.mean(axis=(0, 1)).tolist()
+    books = [thing for thing in on_backdrop if cv2.pointPolygonTest(thing, middle, measureDist=False) > 0]
+    page = cv2.erode(filled(books, zone.shape), square(2 * LEAVES + 1), borderValue=(0,))
+    return page | filled([reach], zone.shape)
 
 
 def _shading(lab: np.ndarray, zone: np.ndarray) -> np.ndarray:
@@ -106,21 +119,22 @@ def _shading(lab: np.ndarray, zone: np.ndarray) -> np.ndarray:
     seen = zone[1::2, 1::2]
     sums = cv2.merge([cv2.copyTo(lab[1::2, 1::2], seen), seen]).astype(np.float32)
     size = [max(1, side // SHADING_STEP) for side in zone.shape[::-1]]
-    sums = cv2.resize(sums, size, interpolation=cv2.INTER_AREA)
+    coarse = cv2.resize(sums, size, interpolation=cv2.INTER_AREA)
     # Each wider blur counts only where the narrower ones have seen nothing.
-    near, far = (cv2.GaussianBlur(sums, (0, 0), sigma) for sigma in (1, 3))
-    sums = near + 0.02 * far + 1e-4 * np.array(cv2.mean(sums)) + 1e-12
+    near, far = (cv2.GaussianBlur(coarse, (0, 0), sigma) for sigma in (1, 3))
+    sums = near + 0.02 * far + 1e-4 * np.array(cv2.mean(coarse)) + 1e-12
     return cv2.resize((sums[..., :3] / sums[..., 3:] + 0.5).astype(np.uint8), zone.shape[::-1])
 
 
 def _things(covered: np.ndarray) -> list[np.ndarray]:
     marks = filled(outlines_of(cv2.morphologyEx(covered, cv2.MORPH_OPEN, square(2))), covered.shape)
-    solid = _without_thin_parts(marks)
+    solid = without_thin_parts(marks)
     specks = (covered > cv2.dilate(solid, square(THINNEST))).view(np.uint8)
     sprinkled = cv2.morphologyEx(specks, cv2.MORPH_CLOSE, square(SPECK_SPACING))
     sprinkled = cv2.morphologyEx(sprinkled, cv2.MORPH_OPEN, square(2 * SPECK_SPACING + 1), borderValue=(0,))
     return outlines_of(solid | sprinkled)
 
 
-def _without_thin_parts(mask: np.ndarray) -> np.ndarray:
+def without_thin_parts(mask: np.ndarray) -> np.ndarray:
+    """A uint8 mask without what is too narrow to be a piece of cloth."""
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(THINNEST), borderValue=(0,))

@@ -52,7 +52,7 @@ class View:
     @classmethod
     def of(cls, pyramid: Pyramid, cloth: Cloth, *, side: int, shown: int) -> Self:
         """View a cloth as if it had `side`² pixels, and keep about `shown`² of them, from its middle."""
-        window = _middle(Box(*cloth.bounds), share=(shown / side) ** 2)
+        window = middle(Box(*cloth.bounds), share=(shown / side) ** 2)
         scale = side / math.sqrt(cloth.area)
         size = max(1, round(window.width * scale)), max(1, round(window.height * scale))
         part = pyramid.pixels[window.slices]
@@ -119,7 +119,7 @@ def _on_colour_axes(detail: np.ndarray) -> np.ndarray:
     return cv2.transform(detail, axes.T[::-1] * (strengths[0] / strengths[:, None]) ** COLOUR_BOOST)
 
 
-def _middle(box: Box, *, share: float) -> Box:
+def middle(box: Box, *, share: float) -> Box:
     """That share of a box's area, as nearly square as it allows, so that a ribbon keeps its whole breadth."""
     area = min(1.0, share) * box.width * box.height
     breadth = min(box.width, box.height, math.sqrt(area))
