@@ -12,13 +12,11 @@ import numpy as np
 
 from archive_lattice.cloth import Cloth, find_cloth, find_pieces
 from archive_lattice.deformed import find_deformation
-from archive_lattice.deformed.flattening import Flattened, flatten, sample, window_map
+from archive_lattice.deformed.flattening import Flattened, sample, window_map
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.design.crop import box_around, crop_size
 from archive_lattice.design.description import Design, describe_picture, describe_repeat, describe_stripe
-from archive_lattice.design.layout import layout_of, rectangle_of, stripe_layout
 from archive_lattice.design.swatch import Swatch
-from archive_lattice.design.tile import NoWholeRepeat, Tile, seamless, stripe_cell, tile_scale, tile_source
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
 from archive_lattice.images.resize import Pyramid
@@ -37,12 +35,6 @@ if TYPE_CHECKING:
 
 Image: TypeAlias = "str | os.PathLike[str] | np.ndarray | dask.array.Array | zarr.Array | Picture"
 
-# A tile is made from at most this many pixels of cloth along each side, which bounds the memory.
-LONGEST_SOURCE = 10_000
-# Draped cloth gets fewer, since flattening it also needs a map of every pixel.
-LONGEST_DRAPED_SOURCE = 6_000
-# A tile can follow this much distortion without the mesh, and can then use the repeats beyond the mesh too.
-NEARLY_FLAT = 0.02
 # This many points along a flattened window are enough to find its bounds in the image.
 OUTLINE_POINTS = 64
 
@@ -88,7 +80,7 @@ def analyse(
     """
     settings = settings or Settings()
     with timed("decode", timings):
-        picture = _picture_of(image, settings)
+        picture = picture_from(image, settings)
     pyramid = Pyramid(picture.pixels)
     with timed("lattice", timings):
         outlines = [] if settings.analysis.method == "paper" else find_pieces(pyramid)
@@ -269,70 +261,6 @@ def thumbnail(picture: Picture, crop: Box, mesh: Mesh | None = None, *, size: in
     return _unwarped(picture, window_map(mesh, size))
 
 
-def tile(
-    picture: Picture,
-    *,
-    lattice: Lattice | None = None,
-    period: Vector | None = None,
-    mesh: Mesh | None = None,
-    cloth: Box | None = None,
-) -> Tile:
-    """Make a seamless tile of an analysed image, at the original's resolution.
-
-    Parameters
-    ----------
-    picture
-        The image.
-    lattice, period
-        Give `lattice` for a two-way repeat and `period` (x, y) for a one-way one, in the original's pixels.
-    mesh, cloth
-        As an Analysis gives them.
-
-    Returns
-    -------
-    Tile
-        Its pixels, layout and scale.
-
-    Raises
-    ------
-    NoWholeRepeat
-        If the image has no repeat, or shows only part of one.
-    """
-    cloth, factor = cloth or Box(0, 0, picture.width, picture.height), picture.factor
-    if mesh is not None:
-        if mesh.distortion > NEARLY_FLAT:
-            return _draped_tile(picture, mesh)
-        lattice = mesh.cell
-    swatch = _swatch_of(picture, cloth)
-    if lattice:
-        cell, rectangle, layout = lattice.reduced(), rectangle_of(lattice), layout_of(lattice)
-    elif period:
-        cell = stripe_cell(swatch, (period[0] / factor, period[1] / factor)).scaled(factor, factor)
-        rectangle, layout = cell.reduced(), stripe_layout(period)
-    else:
-        raise NoWholeRepeat(
-            "no repeat is in view, so there is nothing to tile. If the cloth does repeat, "
-            "photograph enough of it to show the same motif twice, across and down"
-        )
-    scale = tile_scale(rectangle)
-    centre, size = tile_source(swatch, cell.scaled(1 / factor, 1 / factor))
-    size = np.minimum(size * factor, LONGEST_SOURCE / scale)
-    box = box_around(centre * factor + cloth[:2], size, cloth, cloth)
-    source, stretch = _region(picture, box, scale)
-    pixels = seamless(Swatch(source), cell.scaled(*stretch), rectangle.scaled(*stretch))
-    return Tile(pixels, layout, max(stretch))
-
-
-def _draped_tile(picture: Picture, mesh: Mesh) -> Tile:
-    box = _bounds(np.column_stack([mesh.x, mesh.y])[None], picture)
-    rectangle = rectangle_of(mesh.cell, is_draped=True)
-    scale = min(tile_scale(rectangle), LONGEST_DRAPED_SOURCE / max(box.width, box.height))
-    source, stretch = _region(picture, box, scale)
-    flat = flatten(source, replace(mesh, x=mesh.x - box.x, y=mesh.y - box.y).scaled(*stretch))
-    pixels = seamless(Swatch(flat.pixels, flat.mask), flat.lattice.reduced(), rectangle.scaled(*stretch))
-    return Tile(pixels, layout_of(mesh.cell, is_draped=True), max(stretch))
-
-
 def _swatch_of(picture: Picture, cloth: Box, outline: Cloth | None = None) -> Swatch:
     """That part of the working copy, with any backdrop masked."""
     height, width = picture.pixels.shape[:2]
@@ -375,7 +303,8 @@ def _bounds(points: np.ndarray, picture: Picture) -> Box:
     return Box(*low.tolist(), *(high - low + 1).tolist())
 
 
-def _picture_of(image: Image, settings: Settings) -> Picture:
+def picture_from(image: Image, settings: Settings) -> Picture:
+    """Whatever `analyse` takes as an image, as a Picture."""
     if isinstance(image, Picture):
         return image
     if isinstance(image, str | os.PathLike):

@@ -14,7 +14,9 @@ import cv2
 import numpy as np
 
 from archive_lattice import analysis, synthetic
+from archive_lattice.catalogue.repeat import Repeat
 from archive_lattice.design.distances import signature_distances
+from archive_lattice.export.tiling import make_tile
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
 from archive_lattice.records.spreadsheet import read_sheet
@@ -111,7 +113,7 @@ def tiles(count: int, rng: np.random.Generator) -> Iterator[Trial]:
         if not found.is_regular:
             yield "worn", False
             continue
-        tile = analysis.tile(picture, lattice=found.lattice, mesh=found.mesh, cloth=found.cloth)
+        tile = make_tile(picture, Repeat(found.lattice, mesh=found.mesh), found.cloth)
         yield "worn", worst_patch(tile.pixels, cloth.flat(width, height)) < CLEAN_TILE
 
 

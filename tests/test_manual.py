@@ -13,7 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_the_python_examples_run(sampler, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     names = {"image": sampler.archive / "check.png", "archive": sampler.archive, "out": tmp_path / "out"}
-    names["results"] = tmp_path / "results"
+    names |= {"results": tmp_path / "results", "exports": tmp_path / "exports"}
     for example in re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL
     ):
@@ -23,6 +23,7 @@ def test_the_python_examples_run(sampler, tmp_path, monkeypatch):
     assert names["report"].analysed + names["report"].failed == sum(names["kinds"]["images"].to_pylist())
     assert pq.read_table(names["files"]).num_rows == sum(names["kinds"]["images"].to_pylist())
     assert len(names["alike"]) == len(names["mean_colour"]) == 3
+    assert names["done"].written == 2 and (tmp_path / "exports/iiif/collection.json").exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

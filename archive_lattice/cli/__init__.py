@@ -7,6 +7,7 @@ import typer
 from archive_lattice.cli import (
     browse,
     demo,
+    export,
     groups,
     index,
     inspect,
@@ -30,6 +31,7 @@ app.command()(status.status)
 app.command()(prune.prune)
 app.command()(query.query)
 app.command()(thumbnails.thumbnails)
+app.command()(export.export)
 app.command()(browse.browse)
 app.command()(similar.similar)
 app.command()(groups.groups)

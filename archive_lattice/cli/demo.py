@@ -51,9 +51,11 @@ def _claim(folder: Path) -> None:
 
 
 def _suggestions(folder: Path, archive: Path, out: Path) -> list[str]:
-    sql = "SELECT title, kind, repeat_layout, round(repeat_height_cm, 1) AS cm FROM images ORDER BY year"
+    sql = "SELECT title, kind, repeat_layout, round(repeat_height_cm, 1) AS cm FROM images ORDER BY title"
     commands = {
-        "List the pieces with their repeats": ["query", out, sql],
+        "Ask in words": ["query", out, "--search", "Blue 1930s half-drop florals"],
+        "List the objects with their repeats": ["query", out, sql],
+        "List the swatches on a page of a pattern book": ["query", out, "--folder", "pattern-books"],
         "Find a design's other colourways": ["similar", out, "florals/briar-madder.jpg"],
         "See how draped cloth was traced": [
             "inspect",
@@ -62,6 +64,7 @@ def _suggestions(folder: Path, archive: Path, out: Path) -> list[str]:
             folder / "curtain.png",
         ],
         "Cut a seamless tile": ["tile", archive / "florals" / "meadow.jpg", folder / "meadow.png"],
+        "Write a spreadsheet": ["export", out, folder / "objects.xlsx", "--as", "objects"],
         "Browse the catalogue": ["browse", out],
     }
     lines = []

@@ -1,4 +1,4 @@
-"""The demo's archive: an invented collection, with one piece for each kind of image that archives hold."""
+"""The demo's archive: an invented collection, with one item for each kind of image that archives hold."""
 
 import codecs
 import csv
@@ -19,11 +19,13 @@ WIDTH, HEIGHT = 900, 720
 
 
 @dataclass(frozen=True)
-class Piece:
+class Item:
     path: str
     title: str
     technique: str
-    year: int
+    date: str
+    """As museums write it."""
+    subject: str
     draw: Callable[[], np.ndarray]
     dpi: int | None = 75
     """None for a photograph, whose scale is unknown."""
@@ -61,66 +63,73 @@ def _one_off(draw: Callable[..., np.ndarray], palette: str) -> np.ndarray:
 _BRIAR, _ORBIT = half_drop(170.5, 236), straight(196, 172.5)
 
 # fmt: off
-PIECES = (
-    Piece("florals/briar-madder.jpg", "Briar, madder", "block print", 1884,
-          _swatch(_BRIAR, palette="madder", seed=1)),
-    Piece("florals/briar-indigo.jpg", "Briar, indigo", "block print", 1884,
-          _swatch(_BRIAR, palette="indigo", seed=1)),
-    Piece("florals/briar-sage.jpg", "Briar, sage", "block print", 1891,
-          _swatch(_BRIAR, palette="sage", seed=1)),
-    Piece("florals/meadow.jpg", "Meadow", "roller print", 1912,
-          _swatch(straight(188, 204), palette="forest", seed=2)),
-    Piece("florals/hedgerow.jpg", "Hedgerow", "roller print", 1908,
-          _swatch(rotated(brick(220, 140), 1.5), palette="saffron", seed=12)),
-    Piece("florals/damask.jpg", "Mirrored damask", "jacquard weave", 1872,
-          _swatch(half_drop(175, 290), group="cm", palette="plum", seed=5)),
-    Piece("florals/garland.jpg", "Garland", "block print", 1897,
-          _swatch(cell("p6m", 290), group="p6m", palette="delft", seed=16)),
-    Piece("florals/whirl.jpg", "Whirl", "screen print", 1936,
-          _swatch(cell("p4", 250), group="p4", palette="terracotta", seed=7)),
-    Piece("geometrics/orbit-indigo.jpg", "Orbit, indigo", "screen print", 1957,
-          _swatch(_ORBIT, style="geometric", palette="indigo", seed=3)),
-    Piece("geometrics/orbit-saffron.jpg", "Orbit, saffron", "screen print", 1957,
-          _swatch(_ORBIT, style="geometric", palette="saffron", seed=3)),
-    Piece("geometrics/regatta.jpg", "Regatta", "screen print", 1964,
-          _swatch(cell("pgg", 210), group="pgg", style="geometric", palette="madder", seed=9)),
-    Piece("geometrics/trefoil.jpg", "Trefoil", "screen print", 1928,
-          _swatch(cell("p3", 205), group="p3", style="geometric", palette="forest", seed=12)),
-    Piece("stripes/awning.jpg", "Awning", "plain weave", 1931, partial(_striped, (132.5, 0), "madder")),
-    Piece("stripes/bias.jpg", "Bias stripe", "roller print", 1948, partial(_striped, (82, 62), "indigo")),
-    Piece("fragments/stained-chintz.jpg", "Stained chintz", "block print", 1835,
-          partial(_worn, half_drop(128, 176), "madder", 8)),
-    Piece("fragments/pattern-book-leaf.jpg", "Pattern-book leaf", "roller print", 1866,
-          partial(_mounted, straight(150, 164), "plum", 4)),
-    Piece("hangings/curtain.jpg", "Curtain", "roller print", 1923,
-          partial(_draped, straight(98, 104), "delft", 4), dpi=None),
-    Piece("hangings/bed-hanging.jpg", "Bed hanging", "block print", 1879,
-          partial(_draped, half_drop(96, 118), "terracotta", 6), dpi=None),
-    Piece("one-offs/sampler.jpg", "Flower sampler", "embroidery", 1902,
-          partial(_one_off, synthetic.scattered, "plum")),
-    Piece("one-offs/dip-dye.jpg", "Dip-dyed panel", "resist dye", 1971,
-          partial(_one_off, synthetic.painting, "indigo")),
-    Piece("masters/peony.tif", "Peony", "block print", 1889,
-          partial(pattern, 5200, 3900, half_drop(880, 1190), palette="forest", seed=11), dpi=400),
+ITEMS = (
+    Item("florals/briar-madder.jpg", "Briar, madder", "block print", "1884", "floral; briar rose",
+         _swatch(_BRIAR, palette="madder", seed=1)),
+    Item("florals/briar-indigo.jpg", "Briar, indigo", "block print", "1884-85", "floral; briar rose",
+         _swatch(_BRIAR, palette="indigo", seed=1)),
+    Item("florals/briar-sage.jpg", "Briar, sage", "block print", "c. 1891", "floral; briar rose",
+         _swatch(_BRIAR, palette="sage", seed=1)),
+    Item("florals/meadow.jpg", "Meadow", "roller print", "1912", "floral",
+         _swatch(straight(188, 204), palette="forest", seed=2)),
+    Item("florals/hedgerow.jpg", "Hedgerow", "roller print", "1905-10", "floral; leaves",
+         _swatch(rotated(brick(220, 140), 1.5), palette="saffron", seed=12)),
+    Item("florals/damask.jpg", "Mirrored damask", "jacquard weave", "late 19th century", "floral",
+         _swatch(half_drop(175, 290), group="cm", palette="plum", seed=5)),
+    Item("florals/garland.jpg", "Garland", "block print", "1890s", "floral",
+         _swatch(cell("p6m", 290), group="p6m", palette="delft", seed=16)),
+    Item("florals/whirl.jpg", "Whirl", "screen print", "1936", "floral",
+         _swatch(cell("p4", 250), group="p4", palette="terracotta", seed=7)),
+    Item("dress-fabrics/cornflower.jpg", "Cornflower", "screen print", "c. 1935", "floral",
+         _swatch(half_drop(150, 212), palette="indigo", seed=21)),
+    Item("geometrics/orbit-indigo.jpg", "Orbit, indigo", "screen print", "1957", "geometric",
+         _swatch(_ORBIT, style="geometric", palette="indigo", seed=3)),
+    Item("geometrics/orbit-saffron.jpg", "Orbit, saffron", "screen print", "12/03/1957", "geometric",
+         _swatch(_ORBIT, style="geometric", palette="saffron", seed=3)),
+    Item("geometrics/regatta.jpg", "Regatta", "screen print", "1960s", "geometric",
+         _swatch(cell("pgg", 210), group="pgg", style="geometric", palette="madder", seed=9)),
+    Item("geometrics/trefoil.jpg", "Trefoil", "screen print", "about 1928", "geometric",
+         _swatch(cell("p3", 205), group="p3", style="geometric", palette="forest", seed=12)),
+    Item("stripes/awning.jpg", "Awning", "plain weave", "1930-39", "stripes",
+         partial(_striped, (132.5, 0), "madder")),
+    Item("stripes/bias.jpg", "Bias stripe", "roller print", "1948", "stripes",
+         partial(_striped, (82, 62), "indigo")),
+    Item("fragments/stained-chintz.jpg", "Stained chintz", "block print", "before 1840", "floral",
+         partial(_worn, half_drop(128, 176), "madder", 8)),
+    Item("fragments/pattern-book-leaf.jpg", "Pattern-book leaf", "roller print", "1866", "floral",
+         partial(_mounted, straight(150, 164), "plum", 4)),
+    Item("pattern-books/page-12.jpg", "Printer's pattern book, page 12", "roller print", "1860s", "samples",
+         lambda: synthetic.pages.page(1100, 1300, (2, 2, 2), seed=12).pixels, dpi=100),
+    Item("hangings/curtain.jpg", "Curtain", "roller print", "1920s", "floral",
+         partial(_draped, straight(98, 104), "delft", 4), dpi=None),
+    Item("hangings/bed-hanging.jpg", "Bed hanging", "block print", "1875-1900", "floral",
+         partial(_draped, half_drop(96, 118), "terracotta", 6), dpi=None),
+    Item("one-offs/sampler.jpg", "Flower sampler", "embroidery", "1902", "flowers",
+         partial(_one_off, synthetic.scattered, "plum")),
+    Item("one-offs/dip-dye.jpg", "Dip-dyed panel", "resist dye", "undated", "abstract",
+         partial(_one_off, synthetic.painting, "indigo")),
+    Item("masters/peony.tif", "Peony", "block print", "1889", "floral; peony",
+         partial(pattern, 5200, 3900, half_drop(880, 1190), palette="forest", seed=11), dpi=400),
 )
 # fmt: on
 
 
 def write_archive(archive: Path, records: Path) -> None:
     """Write the images and their records, leaving alone any file that is there already."""
-    for piece in PIECES:
-        if not (archive / piece.path).exists():
-            _write_image(piece, archive / piece.path)
+    for item in ITEMS:
+        if not (archive / item.path).exists():
+            _write_image(item, archive / item.path)
     if not records.exists():
         with replacing(records) as file:
             table = csv.writer(codecs.getwriter("utf-8")(file))
-            table.writerow(["file", "title", "technique", "year"])
-            table.writerows([piece.path, piece.title, piece.technique, piece.year] for piece in PIECES)
+            table.writerow(["file", "title", "technique", "date", "subject"])
+            for item in ITEMS:
+                table.writerow([item.path, item.title, item.technique, item.date, item.subject])
 
 
-def _write_image(piece: Piece, target: Path) -> None:
-    image = Image.fromarray(piece.draw())
-    scale = {"dpi": (piece.dpi, piece.dpi)} if piece.dpi else {}
+def _write_image(item: Item, target: Path) -> None:
+    image = Image.fromarray(item.draw())
+    scale = {"dpi": (item.dpi, item.dpi)} if item.dpi else {}
     with replacing(target) as file:
         if target.suffix == ".tif":
             image.save(file, "TIFF", compression="tiff_lzw", **scale)

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from archive_lattice.cli.export import summarise
 from archive_lattice.cli.filtering import MovedArchive, Out, with_filters
+from archive_lattice.cli.progress import progress_bar
 from archive_lattice.query.filters import Choices
 
 
@@ -23,26 +25,11 @@ def thumbnails(
     archive: MovedArchive = None,
     choices: Choices,
 ) -> None:
-    """Write each image's thumbnail as a JPEG file, in folders like the archive's."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from archive_lattice.archive.paths import printable
+    """Write the thumbnail of each image and piece as a JPEG file, in folders like the archive's."""
     from archive_lattice.export.thumbnails import write_thumbnails
     from archive_lattice.query.reader import Catalogue
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Thumbnails", total=None)
-        report = write_thumbnails(
-            Catalogue(out, archive=archive),
-            destination,
-            choices,
-            size=size,
-            on_progress=lambda done, total: progress.update(task, completed=done, total=total),
-        )
-    for failure in report.failures:
-        typer.echo(printable(failure), err=True)
-    typer.echo(f"{report.written:,} written, {report.unchanged:,} unchanged, {len(report.failures):,} failed")
-    if report.failures:
-        raise typer.Exit(3)
+    catalogue = Catalogue(out, archive=archive)
+    with progress_bar("Reading the catalogue", "Drawing") as on_progress:
+        report = write_thumbnails(catalogue, destination, choices, size=size, on_progress=on_progress)
+    summarise(report)

@@ -37,6 +37,8 @@ PLAIN_VARIANCE = 25.0
 MOST_GAIN = 2.0
 # A place with this many times the usual squared error says nothing about the light.
 OUTLIER = 4.0
+# A repeat with a smaller share of a place than this could not be seen there, so it is not read at all.
+LEAST_SHARE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,8 @@ def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.
     swatch, blemishes
         The cloth, and where it is not clean.
     lattice
-        Its repeat, in the swatch's pixels.
+        Its repeat, in the swatch's pixels. If `blemishes` are of a one-way pattern, t2 is not a translation
+        but the breadth of a border, whose middle passes through `centre`.
     centre
         The point (x, y) around which repeats are taken.
 
@@ -73,7 +76,7 @@ def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.
     Registration
         Where each repeat lies, how to relight it, and how far to trust it.
     """
-    cell, rigid = _chart(swatch, lattice, centre)
+    cell, rigid = _chart(swatch, lattice, centre, is_one_way=blemishes.is_one_way)
     points, steps = rigid, (lattice.basis / cell[:, None]).astype(np.float32)
     side, spacing = np.sqrt(cell.prod()), np.sqrt(lattice.area / cell.prod())
     distances = np.linalg.norm(lattice.coordinates(points - centre), axis=-1).astype(np.float32)
@@ -96,17 +99,23 @@ def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.
         errors = _errors(colours * gain + offset, design, on_cloth, side)
         trust = inland * cleanness / (1 + errors / OUTLIER)
 
-    weights = _shares(inland * cleanness / errors.astype(float) ** CHOOSINESS, cell)
+    # Where the repeats agree equally well, the middle one is likelier to be sound than a frayed end.
+    weights = _shares(nearness[0] * inland * cleanness / errors.astype(float) ** CHOOSINESS, cell)
     weights = _shares(_blurred(weights, ERROR_BLUR * side / 2).astype(float) ** 3 * inland, cell)
+    weights = _shares(np.maximum(weights - LEAST_SHARE, 0), cell)
     return Registration(cell, points, gain, offset, weights)
 
 
-def _chart(swatch: Swatch, lattice: Lattice, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _chart(
+    swatch: Swatch, lattice: Lattice, centre: np.ndarray, *, is_one_way: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """The samples along a cell's sides, and the point in the swatch of each sample of the chart."""
     corners = lattice.coordinates(np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * swatch.size - centre)
     first, last = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
     counts = np.minimum(last - first, MOST_CELLS)
     first = np.clip(-counts // 2, first, last - counts)
+    if is_one_way:
+        first[1], counts[1] = -0.5, 1
     cell = np.maximum(np.minimum(lattice.lengths, CHART_SAMPLES / counts), LEAST_CELL_SAMPLES).astype(int)
     steps = lattice.basis / cell[:, None]
     return cell, grid_of(centre + first @ lattice.basis, steps, *(cell * counts).astype(int))

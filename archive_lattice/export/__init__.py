@@ -1,1 +1,1 @@
-"""What leaves the catalogue: tables and thumbnails, and one safe way to write into a user's folder."""
+"""What leaves the catalogue: tables, thumbnails, tiles and IIIF, and one safe way to write a folder."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import NamedTuple, Self
@@ -10,7 +11,7 @@ import msgspec
 
 from archive_lattice.archive.location import Archive
 from archive_lattice.archive.paths import unescape_path
-from archive_lattice.atomic import replacing
+from archive_lattice.atomic import STAGED_SUFFIX, replacing
 from archive_lattice.catalogue.folder import FORMAT_VERSION, OutFolder
 from archive_lattice.errors import ArchiveLatticeError, UsageError
 
@@ -34,6 +35,7 @@ class _Manifest(msgspec.Struct):
 class Destination:
     """A hidden list in the folder names the files we wrote. Only those, if unedited, are ever replaced.
 
+    Each file is noted in a journal before it is written, so one from a killed export is still known as ours.
     Names are relative to the folder, and escaped as the catalogue's paths are.
     """
 
@@ -49,15 +51,9 @@ class Destination:
         self._recognises = recognises
         self.folder = folder.expanduser().resolve()
         self._manifest = self.folder / f".archive-lattice-{purpose}.json"
-        self._forbidden = {place.resolve(): "the catalogue" for place in out_folder.managed_folders}
-        # These two differ if the user has said that the archive has moved.
-        for config in out_folder.recall(), OutFolder(out_folder.root).recall():
-            if config and (archive := Archive(config.archive).folder):
-                self._forbidden[archive.resolve()] = "the archive"
-        if owner := self._owner_of(self.folder):
-            raise UsageError(
-                f"{folder} is inside {owner}, where nothing may be added. Choose another folder."
-            )
+        self._journal = self._manifest.with_suffix(".journal")
+        self._forbidden = _forbidden(out_folder)
+        refuse_forbidden(folder, out_folder)
         if self.folder.is_file():
             raise UsageError(f"{folder} is a file. Choose a folder.")
         try:
@@ -67,11 +63,19 @@ class Destination:
 
     def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
+        if self._journal.exists():
+            self._recover()
+        self._notes = self._journal.open("xb", buffering=0)
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        with replacing(self._manifest) as manifest:
-            manifest.write(msgspec.json.encode(_Manifest(FORMAT_VERSION, self._files)))
+        self._notes.close()
+        self._save_list()
+
+    @property
+    def names(self) -> set[str]:
+        """The files on the list."""
+        return set(self._files)
 
     def is_current(self, name: str, recipe: str) -> bool:
         entry, file = self._files.get(name), self._file(name)
@@ -80,29 +84,63 @@ class Destination:
     def check(self, name: str) -> None:
         """Raise Occupied unless the name is free or ours."""
         file = self._file(name)
-        if owner := self._owner_of(file.parent.resolve()):
+        if owner := _owner_of(file.parent, self._forbidden):
             raise Occupied(f"{file} would be inside {owner}, so it was not written.")
         if (file.exists() or file.is_symlink()) and not self._is_ours(name):
             raise Occupied(f"{file} is not one that archive-lattice wrote, so it was left alone.")
 
     def write(self, name: str, content: bytes, recipe: str = "") -> None:
-        file = self._file(name)
-        # A file that already has this content is from a run that was killed before it made its list.
-        if not (
-            self._may_hold(file) and file.stat().st_size == len(content) and file.read_bytes() == content
-        ):
+        """Make or replace a file, or raise Occupied. `recipe` says what it was made from."""
+        file, entry = self._file(name), _Entry(recipe, digest(content), len(content))
+        # A file that already has this content is ours, even if the folder was copied without its list.
+        is_there = self._may_hold(file) and file.stat().st_size == entry.size and file.read_bytes() == content
+        if not is_there:
             self.check(name)
+            self._notes.write(msgspec.json.encode((name, entry)) + b"\n")
             with replacing(file) as staged:
                 staged.write(content)
         if not self._recognises(name):
-            self._files[name] = _Entry(recipe, digest(content), len(content))
+            self._files[name] = entry
 
-    def keep_only(self, names: Container[str], found: Iterable[str] = ()) -> None:
-        """Remove the other files that are ours, of those on the list and those `found` in the folder."""
-        for name in [name for name in {*self._files, *found} if name not in names]:
+    def keep_only(self, names: Container[str], found: Iterable[str] = ()) -> list[str]:
+        """Remove the other files that are ours, of those on the list and those `found` in the folder.
+
+        Returns
+        -------
+        list of str
+            The names that were removed. A file that the user has edited stays, and stays on the list.
+        """
+        removed = []
+        for name in sorted(name for name in {*self._files, *found} if name not in names):
+            file = self._file(name)
             if self._is_ours(name):
-                self._file(name).unlink()
-            self._files.pop(name, None)
+                file.unlink()
+                removed.append(name)
+            if not file.exists():
+                self._files.pop(name, None)
+        # The name of a folder may itself give away what was withdrawn.
+        for folder in sorted(
+            {folder for name in removed for folder in Path(name).parents[:-1]}, reverse=True
+        ):
+            with suppress(OSError):  # It still holds files.
+                self._file(folder.as_posix()).rmdir()
+        return removed
+
+    def _recover(self) -> None:
+        """List the files that a killed export finished, and remove the one that it was writing."""
+        # What follows the last line break is empty, or was cut short.
+        lines = self._journal.read_bytes().split(b"\n")[:-1]
+        noted = [msgspec.json.decode(line, type=tuple[str, _Entry]) for line in lines]
+        self._files |= {name: entry for name, entry in noted if self._holds(name, entry)}
+        for name, _ in noted[-1:]:
+            for staged in self._file(name).parent.glob(f".{'[0-9a-f]' * 32}{STAGED_SUFFIX}"):
+                staged.unlink()
+        self._save_list()
+
+    def _save_list(self) -> None:
+        with replacing(self._manifest) as manifest:
+            manifest.write(msgspec.json.encode(_Manifest(FORMAT_VERSION, self._files)))
+        self._journal.unlink(missing_ok=True)
 
     def _file(self, name: str) -> Path:
         file = self.folder / unescape_path(name)
@@ -110,17 +148,38 @@ class Destination:
             raise Occupied(f"{file} would be outside {self.folder}, so it was not written.")
         return file
 
-    def _owner_of(self, place: Path) -> str | None:
-        return next((owner for root, owner in self._forbidden.items() if place.is_relative_to(root)), None)
-
     def _may_hold(self, file: Path) -> bool:
-        return file.is_file() and not file.is_symlink() and not self._owner_of(file.parent.resolve())
+        return file.is_file() and not file.is_symlink() and not _owner_of(file.parent, self._forbidden)
+
+    def _holds(self, name: str, entry: _Entry) -> bool:
+        file = self._file(name)
+        return self._may_hold(file) and digest(file.read_bytes()) == entry.digest
 
     def _is_ours(self, name: str) -> bool:
-        entry, file = self._files.get(name), self._file(name)
-        return self._may_hold(file) and (
-            self._recognises(name) or bool(entry and digest(file.read_bytes()) == entry.digest)
-        )
+        if self._may_hold(self._file(name)) and self._recognises(name):
+            return True
+        return name in self._files and self._holds(name, self._files[name])
+
+
+def refuse_forbidden(folder: Path, out_folder: OutFolder) -> None:
+    """Raise UsageError if a folder is inside the archive or the catalogue."""
+    if owner := _owner_of(folder.expanduser(), _forbidden(out_folder)):
+        raise UsageError(f"{folder} is inside {owner}, where nothing may be added. Choose another folder.")
+
+
+def _forbidden(out_folder: OutFolder) -> dict[Path, str]:
+    """The folders into which nothing may be written, with what each is."""
+    forbidden = {place.resolve(): "the catalogue" for place in out_folder.managed_folders}
+    # These two differ if the user has said that the archive has moved.
+    for config in out_folder.recall(), OutFolder(out_folder.root).recall():
+        if config and (archive := Archive(config.archive).folder):
+            forbidden[archive.resolve()] = "the archive"
+    return forbidden
+
+
+def _owner_of(folder: Path, forbidden: dict[Path, str]) -> str | None:
+    place = folder.resolve()
+    return next((owner for root, owner in forbidden.items() if place.is_relative_to(root)), None)
 
 
 def digest(content: bytes) -> str:

@@ -1,4 +1,4 @@
-"""A query's answer as a table for the terminal, CSV for a spreadsheet, or JSON."""
+"""A query's answer as a table for the terminal, CSV or a workbook for a spreadsheet, or JSON."""
 
 import codecs
 import csv
@@ -13,11 +13,14 @@ import pyarrow as pa
 from rich.cells import cell_len
 
 from archive_lattice.archive.paths import printable
+from archive_lattice.errors import UsageError
 
 # Only this many rows are Python objects at once, which bounds the memory.
 BATCH_ROWS = 2000
 # A table for the terminal cuts a cell at this many characters, unless it is a path.
 WIDEST_CELL = 60
+# Excel holds this many rows under a heading, and this many characters in a cell.
+MOST_SHEET_ROWS, LONGEST_SHEET_CELL = 1_048_575, 32_767
 
 _PATHS = ("path", "duplicate_of", "best_copy", "object")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -58,6 +61,33 @@ def write_json(table: pa.Table, stream: BinaryIO) -> None:
             stream.write(separator + _JSON.encode(dict(zip(names, values, strict=True))))
             separator = b",\n"
     stream.write(b"\n]\n")
+
+
+def write_workbook(table: pa.Table, stream: BinaryIO, title: str) -> None:
+    """An .xlsx file with one sheet of that title. Text is never taken for a number, date or formula."""
+    import xlsxwriter
+
+    if len(table) > MOST_SHEET_ROWS:
+        raise UsageError(f"Excel holds {MOST_SHEET_ROWS:,} rows, and there are {len(table):,}. Use CSV.")
+    with xlsxwriter.Workbook(stream, {"constant_memory": True, "use_zip64": True}) as workbook:
+        sheet, bold = workbook.add_worksheet(title), workbook.add_format({"bold": True})
+        as_text = workbook.add_format({"num_format": "@"})  # With it, text stays text when it is edited too.
+        for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+            widest = max((cell_len(_text(value)) for value in _values(column[:BATCH_ROWS])), default=0)
+            # A heading needs room for the button of its filter.
+            width = min(max(widest + 2, cell_len(name) + 5), WIDEST_CELL)
+            sheet.set_column(place, place, width, None if _is_number(column) else as_text)
+            _write_text(sheet, 0, place, name, bold)
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, len(table), table.num_columns - 1)
+        batches = table.to_batches(BATCH_ROWS)
+        rows = (row for batch in batches for row in zip(*map(_values, batch.columns), strict=True))
+        for number, row in enumerate(rows, 1):
+            for place, value in enumerate(row):
+                if type(value) in (int, float):
+                    sheet.write_number(number, place, value)
+                elif value is not None:
+                    _write_text(sheet, number, place, _text(value), as_text)
 
 
 WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
@@ -108,6 +138,18 @@ def _csv_cells(column: pa.Array) -> list[Any]:
     if _is_number(column):
         return column.to_pylist()
     return [_inert(_text(value)) for value in _values(column)]
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if len(text) > LONGEST_SHEET_CELL:
+        raise UsageError(
+            f"Excel holds {LONGEST_SHEET_CELL:,} characters in a cell, and {text[:40]!r}… has more. Use CSV."
+        )
+    # XlsxWriter takes text within these tags for its own XML, unless it is given in at least three parts.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
+    else:
+        sheet.write_string(row, column, text, style)
 
 
 def _inert(text: str) -> str:

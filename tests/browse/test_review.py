@@ -6,7 +6,8 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from archive_lattice import Catalogue, analysis, index
+from archive_lattice import Catalogue, index
+from archive_lattice.export import tiling
 from tests.browse.visiting import (
     distinct,
     double_first_arrow,
@@ -156,14 +157,14 @@ def test_enter_saves_the_arrows_after_a_click_on_next_and_they_are_not_left_behi
 
 
 def test_a_tile_in_progress_holds_up_no_decision(page, scratch, serve, monkeypatch):
-    started, released, make_tile = threading.Event(), threading.Event(), analysis.tile
+    started, released, make_tile = threading.Event(), threading.Event(), tiling.make_tile
 
     def slow_tile(*arguments, **options):
         started.set()
         released.wait(60)
         return make_tile(*arguments, **options)
 
-    monkeypatch.setattr(analysis, "tile", slow_tile)
+    monkeypatch.setattr(tiling, "make_tile", slow_tile)
     open_image(page, serve(scratch.catalogue), ROSE)
     press(page, "Make a seamless tile")
     assert started.wait(60)

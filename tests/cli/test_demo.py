@@ -1,11 +1,13 @@
 import shlex
+from dataclasses import replace
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
 
-from archive_lattice import Catalogue
+from archive_lattice import Catalogue, synthetic
 from archive_lattice.cli import app
-from archive_lattice.cli.demo_archive import PIECES
+from archive_lattice.cli.demo_archive import ITEMS
 from archive_lattice.errors import ArchiveLatticeError
 
 KINDS = {"stripes": "one_way", "hangings": "deformed", "one-offs": "irregular"}
@@ -15,22 +17,32 @@ def run(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
-def test_the_demo_indexes_its_archive_suggests_what_works_and_can_be_run_again(tmp_path):
+def test_the_demo_indexes_its_archive_suggests_what_works_and_can_be_run_again(tmp_path, monkeypatch):
+    # The last item is a master of 20 megapixels, which would take most of the time.
+    small = partial(synthetic.pattern, 260, 200, synthetic.half_drop(44, 60))
+    monkeypatch.setattr(
+        "archive_lattice.cli.demo_archive.ITEMS", (*ITEMS[:-1], replace(ITEMS[-1], draw=small))
+    )
     folder = tmp_path / "my demo"
     first = run("demo", folder)
-    assert first.exit_code == 0 and f"{len(PIECES)} analysed" in first.stdout
+    assert first.exit_code == 0 and f"{len(ITEMS)} analysed" in first.stdout
 
     rows = Catalogue(folder / "out").query("SELECT path, kind, title FROM images").to_pylist()
     assert {row["path"]: (row["title"], row["kind"]) for row in rows} == {
-        piece.path: (piece.title, KINDS.get(piece.path.split("/")[0], "regular")) for piece in PIECES
+        item.path: (item.title, KINDS.get(item.path.split("/")[0], "regular")) for item in ITEMS
     }
     *commands, last = (shlex.split(line)[1:] for line in first.stdout.splitlines() if "lattice " in line)
     assert last == ["browse", str(folder / "out")]
-    assert [run(*command).exit_code for command in commands] == [0, 0, 0, 0]
+    answers = [run(*command) for command in commands]
+    assert [answer.exit_code for answer in answers] == [0] * 7
+    assert commands[0][-1] == "Blue 1930s half-drop florals"
+    assert [line.split()[0] for line in answers[0].stdout.splitlines()[2:]] == [
+        "dress-fabrics/cornflower.jpg"
+    ]
 
     records = folder / "records.csv"
     records.write_text(records.read_text().replace("Meadow", "My own title"))
-    assert f"{len(PIECES)} unchanged" in run("demo", folder).stdout
+    assert f"{len(ITEMS)} unchanged" in run("demo", folder).stdout
     assert "My own title" in records.read_text()
 
 

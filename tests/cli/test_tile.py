@@ -1,26 +1,28 @@
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
 
 from archive_lattice import synthetic
+from archive_lattice.cli import app
 from archive_lattice.cli.tile import tile
-from archive_lattice.design.tile import NoWholeRepeat
+from archive_lattice.design.tile import NoTile
 from archive_lattice.errors import UsageError
 
 
 @pytest.fixture
 def scan(tmp_path):
-    Image.fromarray(synthetic.pattern(240, 240, synthetic.half_drop(40, 60))).save(
-        tmp_path / "scan.png", dpi=(300, 300)
-    )
+    pixels = synthetic.pattern(160, 180, synthetic.half_drop(40, 60))
+    Image.fromarray(pixels).save(tmp_path / "scan.png", dpi=(300, 300))
     return tmp_path / "scan.png"
 
 
-def test_the_command_writes_a_tile_and_its_preview(cli, scan, tmp_path):
-    done = cli("tile", scan, tmp_path / "new" / "tile.png", "--ppi", 100)
-    assert done.returncode == 0, done.stderr
+def test_the_command_writes_a_tile_and_its_preview(scan, tmp_path):
+    done = CliRunner().invoke(app, ["tile", str(scan), str(tmp_path / "new/tile.tif"), "--ppi", "100"])
+    assert done.exit_code == 0, done.output
     assert "half-drop, repeat 40 × 60 px (1.0 × 1.5 cm)" in done.stdout
-    with Image.open(tmp_path / "new/tile.png") as made, Image.open(tmp_path / "new/tile-preview.png") as laid:
-        assert (made.size, laid.size, round(made.info["dpi"][0])) == ((80, 60), (240, 180), 100)
+    with Image.open(tmp_path / "new/tile.tif") as made, Image.open(tmp_path / "new/tile-preview.png") as laid:
+        assert (made.format, made.size, laid.size) == ("TIFF", (80, 60), (240, 180))
+        assert made.info["dpi"] == (100, 100)
 
 
 def test_embedded_dpi_is_a_scale_only_if_trusted(scan, tmp_path, capsys):
@@ -31,7 +33,7 @@ def test_embedded_dpi_is_a_scale_only_if_trusted(scan, tmp_path, capsys):
     assert "(0.3 × 0.5 cm)" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("name", ["scan.png", "link.png", "master.png", "other.png", "tile.tif"])
+@pytest.mark.parametrize("name", ["scan.png", "link.png", "master.png", "other.png", "tile.jpg"])
 def test_no_master_is_overwritten(scan, tmp_path, name):
     (tmp_path / "link.png").symlink_to(scan)
     for master in ("master.png", "other-preview.png"):
@@ -44,6 +46,6 @@ def test_no_master_is_overwritten(scan, tmp_path, name):
 
 def test_an_image_with_no_repeat_writes_nothing(tmp_path):
     Image.fromarray(synthetic.painting(200, 200)).save(tmp_path / "painting.png")
-    with pytest.raises(NoWholeRepeat, match="no repeat is in view"):
+    with pytest.raises(NoTile, match="no repeat is in view"):
         tile(tmp_path / "painting.png", tmp_path / "tile.png")
     assert not (tmp_path / "tile.png").exists()

@@ -3,9 +3,12 @@ import io
 import json
 from datetime import UTC, datetime
 
+import openpyxl
 import pyarrow as pa
+import pytest
 
-from archive_lattice.export.tables import WRITERS
+from archive_lattice.errors import UsageError
+from archive_lattice.export.tables import WRITERS, write_workbook
 
 
 def written(format, **columns):
@@ -20,6 +23,16 @@ def test_csv_is_marked_for_excel_and_no_cell_is_a_formula():
     assert text.startswith("\ufeff") and '"a;=b",-1.5\r\n' in text
     cells = [row[0] for row in csv.reader(io.StringIO(text[1:]))]
     assert cells == ["'=name", "'=1+1", "'+a", "'-a", "'@a", "'\ta", "' =a", "a;=b", "-5", "é", ""]
+
+
+def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers():
+    texts = ["=1+1", "1999.120", "007", "12/03/1937", "https://example.org", "<r><t>a</t></r>", " é\n", None]
+    write_workbook(pa.table({"=name": texts, "size": [21.5] * len(texts)}), stream := io.BytesIO(), "Objects")
+    sheet = openpyxl.load_workbook(stream)["Objects"]
+    assert [cell.value for cell in sheet["A"]] == ["=name", *texts]
+    assert {cell.data_type for cell in sheet["A"][:-1]} == {"s"} and sheet["B2"].value == 21.5
+    with pytest.raises(UsageError, match="Use CSV"):
+        write_workbook(pa.table({"note": ["a" * 40_000]}), io.BytesIO(), "Objects")
 
 
 def test_json_is_one_valid_array():

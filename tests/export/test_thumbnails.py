@@ -4,8 +4,9 @@ import pytest
 from PIL import Image
 
 from archive_lattice.errors import UsageError
-from archive_lattice.export.thumbnails import file_name, write_thumbnails
-from tests.sampler import CHECK, PAINTING, ROSE, snapshot
+from archive_lattice.export.files import file_name
+from archive_lattice.export.thumbnails import write_thumbnails
+from tests.sampler import BLUE_ROSE, CHECK, PAINTING, ROSE, snapshot
 
 FLORALS = {"folder": ["florals"]}
 
@@ -20,6 +21,16 @@ def test_files_mirror_the_archive_and_only_changes_are_redone(scratch, tmp_path)
     assert (folder / f"{ROSE}.jpg").read_bytes() == scratch.row(ROSE)["thumbnail"]["bytes"]
     (folder / f"{CHECK}.jpg").unlink()
     assert write_thumbnails(scratch.catalogue, folder, {}).written == 1
+
+
+def test_each_piece_has_a_file_until_it_is_deleted(book, sampler, tmp_path):
+    assert write_thumbnails(book.catalogue, tmp_path, {"text": [BLUE_ROSE]}).written == 3
+    for piece in book.stored(BLUE_ROSE)["pieces"]:
+        file = tmp_path / f"{BLUE_ROSE}.piece-{piece['piece']}.jpg"
+        assert file.read_bytes() == piece["thumbnail"]["bytes"]
+    assert write_thumbnails(sampler.catalogue, tmp_path, {"text": [CHECK]}).withdrawn == 0
+    assert write_thumbnails(sampler.catalogue, tmp_path, FLORALS).withdrawn == 2
+    assert sorted(file.name for file in (tmp_path / "florals").iterdir()) == ["rose.png.jpg", "rose.tif.jpg"]
 
 
 @pytest.mark.parametrize(("size", "expected"), [(20, (20, 16)), (150, (150, 120)), (999, (200, 160))])
@@ -60,5 +71,5 @@ def test_nothing_is_written_into_the_archive_or_the_catalogue(scratch, tmp_path)
 
 
 def test_the_longest_names_stay_apart_and_fit():
-    first, second = (file_name(f"a/{'é' * 125}{end}.tif") for end in "12")
+    first, second = (file_name(f"a/{'é' * 125}{end}.tif", 12, ".jpg") for end in "12")
     assert first != second and len(first.encode()) <= 255

@@ -48,15 +48,16 @@ class Originals:
 
     def tile(self, row: Row) -> bytes:
         """A PNG of the seamless tile of a whole row."""
-        from archive_lattice.analysis import tile
         from archive_lattice.catalogue.boxes import box_of
         from archive_lattice.catalogue.masters import picture_of
         from archive_lattice.catalogue.repeat import Repeat
+        from archive_lattice.export.printing import tile_file
+        from archive_lattice.export.tiling import make_tile
 
         with self._tiling:
             picture = picture_of(self._catalogue.out_folder, row)
-            made = tile(picture, **Repeat.of(row)._asdict(), cloth=box_of("cloth", row))
-        return made.png(row["scale_ppi"])
+            made = make_tile(picture, Repeat.of(row), box_of("cloth", row))
+            return tile_file(made, row)
 
     def review(
         self, row: Row, decision: Review, *, t1: Vector | None, t2: Vector | None, curator: str, seen: int

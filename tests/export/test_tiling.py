@@ -1,13 +1,12 @@
-import io
-
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
 
 from archive_lattice import analysis, synthetic
+from archive_lattice.catalogue.repeat import Repeat
 from archive_lattice.deformed.mesh import Mesh
-from archive_lattice.design import tile as tiling
+from archive_lattice.design.tile import NoTile
+from archive_lattice.export.tiling import make_tile
 from archive_lattice.images.picture import Picture
 from archive_lattice.lattice.geometry import Lattice
 from evaluation.design import CLEAN_TILE, turned, worst_patch
@@ -16,8 +15,8 @@ BASIS = synthetic.straight(64, 56)
 
 
 def tile_of(pixels, basis=None, **known):
-    return analysis.tile(
-        Picture.from_array(pixels), lattice=None if basis is None else Lattice.of(basis), **known
+    return make_tile(
+        Picture.from_array(pixels), Repeat(None if basis is None else Lattice.of(basis), **known)
     )
 
 
@@ -77,28 +76,50 @@ def test_a_flat_mesh_on_a_stain_does_not_confine_the_tile_to_it():
     assert worst_patch(tile_of(pixels, mesh=mesh).pixels, pixels[-56:, -64:]) < 5
 
 
-def test_stripes_give_a_square_and_a_border_its_breadth():
+def test_stripes_give_a_square_that_repeats_both_ways():
     stripes = synthetic.stripes(200, 200, synthetic.rotated((40, 0), 5))
-    tile = tile_of(stripes, period=tuple(synthetic.rotated((40, 0), 5))).pixels
+    made = tile_of(stripes, period=tuple(synthetic.rotated((40, 0), 5)))
+    tile = made.pixels
+    assert made.only is None
     assert tile.shape == (40, 40, 3) and tile.std(axis=0).mean() < 0.1 * tile.std(axis=1).mean()
-    border = np.full((100, 256, 3), 220, np.uint8)
-    border[22:78] = synthetic.pattern(256, 56, BASIS)
-    assert tile_of(border, period=(64, 0)).pixels.shape == (96, 64, 3)
 
 
-def test_a_large_master_is_tiled_at_full_resolution_up_to_the_limit(monkeypatch):
-    monkeypatch.setattr("archive_lattice.images.picture.WORKING_PIXELS", 10_000)
-    pixels = synthetic.pattern(200, 180, BASIS)
-    assert worst_patch(tile_of(pixels, BASIS).pixels, pixels[:56, :64]) < 3
-    monkeypatch.setattr(tiling, "LONGEST_TILE", 32)
-    tile = tile_of(pixels, BASIS)
-    assert (tile.pixels.shape, tile.layout.width) == ((28, 32, 3), 64)
-    assert Image.open(io.BytesIO(tile.png(300))).info["dpi"] == pytest.approx((150, 150), abs=1)
+@pytest.mark.parametrize(("turns", "period", "way"), [(0, (64, 0), "across"), (-1, (0, 64), "down")])
+def test_a_border_keeps_its_two_edges_and_repeats_one_way(turns, period, way):
+    border = synthetic.pattern(256, 76, BASIS)
+    border[:10], border[66:] = (200, 30, 30), (30, 30, 200)
+    made = tile_of(np.rot90(border, turns).copy(), period=period)
+    tile = np.rot90(made.pixels, -turns)
+    assert made.only == way and tile.shape[1] == 64 and len(tile) >= 70
+    assert np.abs(tile[[0, -1]] - border[[0, -1], :64].astype(int)).max() < 8
+    assert steps(tile, 1)[0] <= steps(tile, 1)[1:].mean()
+
+
+def test_a_large_master_is_tiled_at_full_resolution_from_small_bands(monkeypatch):
+    monkeypatch.setattr("archive_lattice.images.picture.WORKING_PIXELS", 15_000)
+    monkeypatch.setattr("archive_lattice.export.tiling.REDUCED_SIDE", 100)
+    monkeypatch.setattr("archive_lattice.design.assembly.BLOCK", 16)
+    monkeypatch.setattr("archive_lattice.design.assembly.BAND_PIXELS", 8_000)
+    pixels, areas = synthetic.pattern(201, 181, BASIS), []
+    picture = Picture.from_array(pixels)
+    master = picture.open_master()
+    read = master.read
+    monkeypatch.setattr("archive_lattice.images.picture.PATCH_GRID", 1)
+    master.read = lambda window, factor: areas.append(window.width * window.height) or read(window, factor)
+    tile = make_tile(picture, Repeat(Lattice.of(BASIS))).pixels
+    assert tile.shape == (56, 64, 3) and worst_patch(tile, pixels[:56, :64]) < 3
+    assert len(areas) > 3 and max(areas) <= 8_000 and not picture.patches
+
+
+def test_a_tile_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("archive_lattice.export.tiling.MOST_TILE_PIXELS", 3_000)
+    with pytest.raises(NoTile, match="3,584 pixels"):
+        tile_of(synthetic.pattern(130, 120, BASIS), BASIS)
 
 
 @pytest.mark.parametrize(("size", "basis"), [((200, 200), None), ((40, 40), BASIS), ((300, 40), BASIS)])
 def test_no_whole_repeat_is_explained(size, basis):
-    with pytest.raises(tiling.NoWholeRepeat, match="repeat"):
+    with pytest.raises(NoTile, match="repeat"):
         tile_of(synthetic.pattern(*size, BASIS), basis)
 
 

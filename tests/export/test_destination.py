@@ -1,0 +1,33 @@
+from archive_lattice.export.destination import Destination
+from archive_lattice.export.files import Delivery
+
+
+def test_a_killed_exports_files_are_withdrawn_by_the_next(sampler, tmp_path, monkeypatch):
+    out_folder = sampler.catalogue.out_folder
+    with monkeypatch.context() as killed:
+        killed.setattr(Destination, "_save_list", lambda self: None)
+        with Destination(tmp_path, out_folder, "test") as destination:
+            destination.write("secret/a.png", b"withdrawn later")
+    (tmp_path / "secret" / f".{'0' * 32}.staged").write_bytes(b"half written")
+    with Destination(tmp_path, out_folder, "test") as destination:
+        assert destination.keep_only(()) == ["secret/a.png"]
+    assert [file.name for file in tmp_path.iterdir()] == [".archive-lattice-test.json"]
+
+
+def test_an_edited_file_is_neither_replaced_nor_withdrawn_but_is_named_each_time(sampler, tmp_path):
+    def export(files):
+        with Destination(tmp_path, sampler.catalogue.out_folder, "test") as destination:
+            delivery = Delivery(sampler.catalogue, destination)
+            for name, content in files.items():
+                delivery.put(name, content)
+            delivery.withdraw_all_but(files)
+        return delivery.report
+
+    export({"a.json": b"ours"})
+    (tmp_path / "a.json").write_text("edited")
+    assert "left alone" in export({"a.json": b"newer"}).failures[0]
+    for _ in range(2):
+        assert "a.json has been edited" in export({}).failures[0]
+    assert (tmp_path / "a.json").read_text() == "edited"
+    (tmp_path / "a.json").unlink()
+    assert export({}).failures == []
