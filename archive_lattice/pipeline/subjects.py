@@ -8,6 +8,7 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -23,7 +24,8 @@ from archive_lattice.pipeline.worker.tasks import ClusterError
 from archive_lattice.subjects.model import ModelError, find_model
 from archive_lattice.subjects.pictures import pictures_in
 from archive_lattice.subjects.progress import SubjectsReport
-from archive_lattice.subjects.store import Embeddings, Source, source_in_use
+from archive_lattice.subjects.source import Source, put_in_use, source_in_use
+from archive_lattice.subjects.store import Embeddings
 from archive_lattice.timing import timed
 
 STAGE = "subjects"
@@ -54,7 +56,8 @@ def embed_subjects(
     return progress
 
 
-class _Step(msgspec.Struct):
+@dataclass
+class _Step:
     out_folder: OutFolder
     config: SavedConfig
     options: Options
@@ -63,14 +66,14 @@ class _Step(msgspec.Struct):
     embeddings: Embeddings
 
     def perform(self) -> None:
-        stamp = self.out_folder.root / "subjects" / "stamp"
+        stamp = self.out_folder.subjects / "stamp"
         with suppress(FileNotFoundError):
             if stamp.read_bytes() == self._state() and not self.options.verify:
                 return
         if len(waiting := self._waiting()):
             self._embed(waiting)
         # After a change of model, the old embeddings have answered searches until now.
-        self.embeddings.put_in_use()
+        put_in_use(self.out_folder, self.embeddings.source)
         self.embeddings.delete_others()
         with self.out_folder.replacing(stamp) as file:
             file.write(self._state())
@@ -119,7 +122,7 @@ class _Step(msgspec.Struct):
             if not in_use or in_use.model.digest != model.digest:
                 embedder.try_words()
             if not in_use:
-                self.embeddings.put_in_use()
+                put_in_use(self.out_folder, self.embeddings.source)
             with closing(embedder.embed(self._previews(waiting))) as results:
                 for rows, cpu_seconds in results:
                     self.embeddings.add(rows)

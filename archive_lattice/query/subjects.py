@@ -10,9 +10,8 @@ from uuid import uuid4
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.query.sql import QueryError
-from archive_lattice.subjects.keys import KEY_SQL
 from archive_lattice.subjects.model import INSTALL, Model, has_extra
-from archive_lattice.subjects.store import Embeddings, source_in_use
+from archive_lattice.subjects.source import source_in_use
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -67,6 +66,9 @@ class Subjects:
             An expression for the cosine between the embeddings of the words and the picture. It is null for
             a picture that no run has embedded yet.
         """
+        # This and the store load Arrow's compute functions, for which other queries should not wait.
+        from archive_lattice.subjects.keys import KEY_SQL
+
         if reason := obstacle(self._out_folder):
             raise QueryError(reason)
         words = " ".join(words.encode(errors="replace").decode().split())
@@ -95,6 +97,8 @@ class Subjects:
             return self._tables[words]
 
     def _created(self, cursor: "DuckDBPyConnection", words: str) -> str:
+        from archive_lattice.subjects.store import Embeddings
+
         source, name = source_in_use(self._out_folder), f"shows_{uuid4().hex}"
         assert source, "its absence is an obstacle"
         with _encoding:

@@ -1,11 +1,10 @@
-"""The embeddings, in OUT/subjects: a folder of Parquet files for each model, and a note of the one in use."""
+"""The embeddings, in OUT/subjects: a folder of Parquet files for each model."""
 
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,31 +12,13 @@ import pyarrow.parquet as pq
 
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import DamagedPart, part_number, read_part
-from archive_lattice.subjects.model import Model
+from archive_lattice.subjects.source import Source
 
 # A file of this many is 1.7 MB, which is little to write again with each batch that is added to it.
 ROWS_PER_FILE = 2000
 # An embedding is its `vector`, of signed bytes, times its `scale`. Bytes are scored ten times as fast as
 # half-precision numbers.
 SCHEMA = pa.schema([("key", pa.string()), ("scale", pa.float32()), ("vector", pa.binary())])
-
-
-class Source(msgspec.Struct, frozen=True):
-    """All that an embedding depends on, besides its picture."""
-
-    model: Model
-    preview_size: int
-
-
-def source_in_use(out_folder: OutFolder) -> Source | None:
-    """That of the embeddings which answer searches. A damaged note counts as none, and a run rewrites it."""
-    with suppress(FileNotFoundError, msgspec.DecodeError):
-        return msgspec.json.decode(_note(out_folder).read_bytes(), type=Source)
-    return None
-
-
-def _note(out_folder: OutFolder) -> Path:
-    return out_folder.root / "subjects" / "model.json"
 
 
 def packed(keys: list[str], vectors: np.ndarray) -> pa.Table:
@@ -52,7 +33,7 @@ class Embeddings:
 
     def __init__(self, out_folder: OutFolder, source: Source) -> None:
         self._out_folder, self.source = out_folder, source
-        self._folder = _note(out_folder).with_name(f"{source.model.digest}-{source.preview_size}")
+        self._folder = out_folder.subjects / f"{source.model.digest}-{source.preview_size}"
 
     def files(self) -> list[Path]:
         return sorted(file for file in self._folder.glob("*") if part_number(file) is not None)
@@ -99,13 +80,8 @@ class Embeddings:
                 number += 1
         self._write(self._folder / f"part-{number:06d}.parquet", rows)
 
-    def put_in_use(self) -> None:
-        """Have these answer the searches."""
-        if source_in_use(self._out_folder) != self.source:
-            self._out_folder.write_json(_note(self._out_folder), self.source)
-
     def delete_others(self) -> None:
-        for folder in self._folder.parent.glob(f"{'[0-9a-f]' * len(self.source.model.digest)}-*/"):
+        for folder in self._out_folder.subjects.glob(f"{'[0-9a-f]' * len(self.source.model.digest)}-*/"):
             if folder != self._folder:
                 shutil.rmtree(folder)
 
