@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,7 +7,7 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from archive_lattice import analyse, synthetic
-from archive_lattice.analysis import describe, thumbnail
+from archive_lattice.analysis import analyse_piece, describe, thumbnail
 from archive_lattice.catalogue.columns import image_columns
 from archive_lattice.catalogue.repeat import design_columns
 from archive_lattice.catalogue.schema import SCHEMA
@@ -78,3 +80,20 @@ def test_a_mesh_does_not_depend_on_the_callers_threads():
         with threadpool_limits(threads):
             meshes.append(analyse(pixels).mesh.to_records())
     assert meshes[0] == meshes[1]
+
+
+def test_each_swatch_of_a_page_is_analysed_in_the_page_s_pixels():
+    made = synthetic.pages.page(700, 800, (2, 1), seed=1)
+    analysis = analyse(made.pixels)
+    for piece, swatch in zip(analysis.pieces, made.swatches, strict=True):
+        assert piece.lattice.matches(Lattice.of(swatch.basis), tolerance=0.03)
+        assert piece.cloth.overlap(Box(*swatch.box)) > 0.85
+        assert piece.crop.overlap(piece.cloth) == piece.crop.area / piece.cloth.area
+    assert replace(analysis, pieces=()) == analysis.pieces[2]
+
+
+def test_a_piece_is_analysed_from_detail_that_the_working_copy_lacks():
+    pixels = np.full((3300, 3300, 3), 200, np.uint8)
+    pixels[1000:1300, 2000:2300] = synthetic.dots(300, 300, ((8, 0), (0, 8)))
+    piece = analyse_piece(Picture.from_array(pixels), Box(2000, 1000, 300, 300), Settings())
+    assert piece.lattice.matches(Lattice((8, 0), (0, 8)))

@@ -17,7 +17,7 @@ from archive_lattice.images.resize import Pyramid
 SIDE = 256
 # A page or board is bare along this share of the picture's rim: flat to within BARE, in sRGB, in runs of
 # at least BARE_STRETCH of it.
-LEAST_BARE_RIM, BARE, BARE_STRETCH = 0.4, 8, 0.08
+LEAST_BARE_RIM, BARE, BARE_STRETCH = 0.4, 12, 0.08
 # A lone thing is far more often one cloth than several, so its first cut must be this many times stronger.
 ALONE = 2
 # Paper has yellowed by this much, in CIELAB, and is lighter than this. Photographers' backdrops are neutral.
@@ -30,6 +30,8 @@ LEAST_OF_OTHERS = 0.12
 SOLID = 0.85
 # Cut swatches fill this share of the rectangles around them.
 RECTANGULAR = 0.86
+# Swatches that are pasted edge to edge fill this share of the rectangle around them all.
+PASTED_UP = 0.7
 # Torn fragments fill this share of their convex hulls, and leave even less trailing.
 TORN, TORN_SOLID = 0.85, 0.95
 # Things whose sides agree to this share have one size.
@@ -99,9 +101,10 @@ def _swatches(things: list[np.ndarray], layout: Layout, lab: np.ndarray) -> list
     """The things, with those that are several swatches side by side parted."""
     # On anything but paper, a change of design without a gap is a seam or a border.
     is_paper = layout.colour[0] > PAPER_LIGHTNESS and layout.colour[2] - 128 > PAPER_YELLOW
+    if len(things) == 1 and not (is_paper and _rectangularity(things) > PASTED_UP):
+        return things
     if not is_paper:
-        is_several = len(things) > 1
-        return _large([part for thing in things for part in parted(thing)], lab) if is_several else things
+        return _large([part for thing in things for part in parted(thing)], lab)
     shades = shades_of(lab, filled(things, lab.shape))
     swatches = []
     for thing in things:

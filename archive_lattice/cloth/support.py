@@ -9,7 +9,7 @@ import numpy as np
 # Differences are in 8-bit CIELAB. Lamps and shadows vary lightness, so it counts half.
 COLOUR_WEIGHTS = np.array([[0.5, 1, 1]])
 # A support varies less than this from pixel to pixel, plus its own grain up to ROUGHEST_GRAIN.
-SMOOTH, ROUGHEST_GRAIN = 4, 4
+SMOOTH, ROUGHEST_GRAIN = 4, 9
 # It stays this near the colour that it has round about, plus its grain.
 NEAR_COLOUR = 5
 # A median over this many pixels wipes out ruled lines and the strokes of a pen.
@@ -52,7 +52,7 @@ def layouts(lab: np.ndarray) -> Iterator[Layout]:
     across = cv2.transform(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, square(2)[:1]), np.ones((1, 3)))
     roughness = cv2.max(edges, cv2.medianBlur(across, PEN))
     rim = rim_of(np.ones_like(edges))
-    grain = min(ROUGHEST_GRAIN, int(np.percentile(roughness[rim][::3], 30)))
+    grain = min(ROUGHEST_GRAIN, int(np.sort(on_rim := roughness[rim])[len(on_rim) // 3]))
     is_smooth = (roughness <= SMOOTH + grain).view(np.uint8)
     count, zones, statistics, _ = cv2.connectedComponentsWithStats(is_smooth, connectivity=4)
     spans = statistics[1:, cv2.CC_STAT_WIDTH] * statistics[1:, cv2.CC_STAT_HEIGHT]
@@ -64,10 +64,7 @@ def layouts(lab: np.ndarray) -> Iterator[Layout]:
         is_near = distance < NEAR_COLOUR + grain
         # Things that run off the edge cut the support into several zones.
         border = rim_of(extent)
-        alike, all_told = (
-            np.bincount(zones[mask], minlength=count)
-            for mask in (border & (distance < 2 * (NEAR_COLOUR + grain)), border)
-        )
+        alike, all_told = (np.bincount(zones[mask], minlength=count) for mask in (border & is_near, border))
         is_support = 2 * alike > all_told
         is_support[[0, label]] = False, True
         bare = is_support[np.asarray(zones, np.intp)].view(np.uint8)
