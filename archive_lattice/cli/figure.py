@@ -24,6 +24,8 @@ _MAKER = "archive-lattice inspect"
 
 
 def draw_figure(picture: Picture, analysis: Analysis) -> Image.Image:
+    if analysis.pieces:
+        return _side_by_side(_page_panels(picture, analysis))
     if analysis.mesh:
         return _side_by_side(_deformed_panels(picture, analysis, analysis.mesh))
     return _side_by_side(_flat_panels(picture, analysis))
@@ -38,20 +40,40 @@ def save_figure(figure: Image.Image, target: Path, *, source: Path) -> None:
 
 
 def _flat_panels(picture: Picture, analysis: Analysis) -> list[Panel]:
-    image, cloth = _image_panel(picture, analysis), analysis.cloth
-    centre = np.array(analysis.crop.centre)
-    vectors = np.empty((0, 2))
-    if analysis.period:
-        vectors = np.array([analysis.period])
-        image.rule(square_on(analysis.period), centre - vectors[0] / 2, cloth, _LINE)
+    image, scale = _image_panel(picture, analysis), 1 / picture.factor
+    _draw_repeat(image, analysis)
+    cloth = picture.pixels[analysis.cloth.scaled(scale, scale).slices]
+    return [image, _autocorrelation_panel(cloth, _vectors_of(analysis) * scale)]
+
+
+def _page_panels(picture: Picture, analysis: Analysis) -> list[Panel]:
+    page = Panel(picture.pixels, f"{len(analysis.pieces)} pieces", Box(0, 0, picture.width, picture.height))
+    for number, piece in enumerate(analysis.pieces, 1):
+        _draw_repeat(page, piece)
+        page.label(str(number), piece.cloth[:2], _CLOTH)
+    largest = Panel(
+        picture.part(*analysis.cloth).pixels, f"The largest: {_caption(analysis)}", analysis.cloth
+    )
+    _draw_repeat(largest, analysis)
+    return [page, largest]
+
+
+def _draw_repeat(panel: Panel, analysis: Analysis) -> None:
+    vectors, cloth = _vectors_of(analysis), analysis.cloth
+    origin = analysis.crop.centre - vectors.sum(axis=0) / 2
+    if analysis.mesh:
+        panel.lines(analysis.mesh.texels, _LINE, closed=True)
+    elif analysis.period:
+        panel.rule(square_on(analysis.period), origin, cloth, _LINE)
     elif analysis.lattice:
-        vectors = analysis.lattice.basis
-        image.grid(analysis.lattice, centre - vectors.sum(axis=0) / 2, cloth, _LINE)
-    if cloth != image.extent:
-        image.box(cloth, _CLOTH)
-    image.arrows(centre - vectors.sum(axis=0) / 2, vectors, _VECTOR)
-    scale = 1 / picture.factor
-    return [image, _autocorrelation_panel(picture.pixels[cloth.scaled(scale, scale).slices], vectors * scale)]
+        panel.grid(analysis.lattice, origin, cloth, _LINE)
+    if cloth != panel.extent:
+        panel.box(cloth, _CLOTH)
+    panel.arrows(origin, vectors, _VECTOR)
+
+
+def _vectors_of(analysis: Analysis) -> np.ndarray:
+    return analysis.lattice.basis if analysis.lattice else np.reshape(analysis.period or (), (-1, 2))
 
 
 def _deformed_panels(picture: Picture, analysis: Analysis, mesh: Mesh) -> list[Panel]:
@@ -67,9 +89,12 @@ def _deformed_panels(picture: Picture, analysis: Analysis, mesh: Mesh) -> list[P
 
 
 def _image_panel(picture: Picture, analysis: Analysis) -> Panel:
+    return Panel(picture.pixels, _caption(analysis).capitalize(), Box(0, 0, picture.width, picture.height))
+
+
+def _caption(analysis: Analysis) -> str:
     ratio = "" if analysis.bic_ratio is None else f", ratio {analysis.bic_ratio:.3f}"
-    caption = analysis.kind.replace("_", "-").capitalize() + ratio
-    return Panel(picture.pixels, caption, Box(0, 0, picture.width, picture.height))
+    return analysis.kind.replace("_", "-") + ratio
 
 
 def _autocorrelation_panel(pixels: np.ndarray, vectors: np.ndarray) -> Panel:

@@ -10,8 +10,10 @@ from archive_lattice.errors import ArchiveLatticeError
 
 if TYPE_CHECKING:
     from archive_lattice.analysis import Analysis
+    from archive_lattice.design.layout import Layout
+    from archive_lattice.lattice.geometry import Box
 
-_CATALOGUE_ONLY = "indexed_at", "image_hash", "thumbnail", "preview", "signature"
+_CATALOGUE_ONLY = "indexed_at", "image_hash", "thumbnail", "preview", "signature", "features"
 _MEANINGS = {
     "regular": "repeats two ways",
     "deformed": "repeats two ways, on cloth that does not lie flat",
@@ -65,10 +67,17 @@ def _record(columns: dict[str, Any], analysis: "Analysis") -> dict[str, Any]:
 
     hypotheses = [cell_columns(each.lattice) | {"bic": each.bic} for each in analysis.hypotheses]
     kept = {name: value for name, value in columns.items() if name not in _CATALOGUE_ONLY}
+    if analysis.pieces:
+        kept["pieces"] = list(map(_record, columns["pieces"], analysis.pieces))
     return kept | {"hypotheses": hypotheses}
 
 
 def _report(analysis: "Analysis", criterion: str) -> Iterator[str]:
+    if analysis.pieces:
+        yield from (
+            f"  {f'Piece {number}':<12}{_summary(piece)}" for number, piece in enumerate(analysis.pieces, 1)
+        )
+        yield from ("", "  The largest piece:")
     yield from (f"  {label:<12}{text}" for label, text in _facts(analysis, criterion))
     yield ""
     yield f"  {'rank':>4}  {'t1':>19}  {'t2':>19}  {'angle':>6}  {criterion:>15}"
@@ -95,13 +104,26 @@ def _facts(analysis: "Analysis", criterion: str) -> Iterator[tuple[str, str]]:
         extent = f"{len(mesh.texels)} cells over {mesh.coverage(width, height):.0%} of the image"
         yield "Mesh", f"{extent}, distortion {mesh.distortion:.2f}"
     if layout := design.layout:
-        size = " × ".join(f"{side:.1f}" for side in (layout.width, layout.height) if side)
-        yield "Repeat", f"{layout.name.replace('_', '-')}, {size} px"
+        yield "Repeat", _repeat(layout)
     if design.wallpaper_group:
         yield "Symmetry", f"{design.wallpaper_group}, {design.lattice_class} lattice"
     yield "Image", f"{width} × {height} px"
     if (cloth := analysis.cloth) != (0, 0, width, height):
-        yield "Cloth", f"{cloth.width} × {cloth.height} px at ({cloth.x}, {cloth.y})"
+        yield "Cloth", _place(cloth)
+
+
+def _summary(piece: "Analysis") -> str:
+    layout = piece.design.layout
+    return f"{_place(piece.cloth)}: {_repeat(layout) if layout else _MEANINGS[piece.kind]}"
+
+
+def _repeat(layout: "Layout") -> str:
+    size = " × ".join(f"{side:.1f}" for side in (layout.width, layout.height) if side)
+    return f"{layout.name.replace('_', '-')}, {size} px"
+
+
+def _place(box: "Box") -> str:
+    return f"{box.width} × {box.height} px at ({box.x}, {box.y})"
 
 
 def _pair(vector: tuple[float, float]) -> str:

@@ -14,6 +14,7 @@ Colour = tuple[int, int, int]
 
 # This colour goes under every stroke, so that the stroke shows on any cloth.
 _HALO = (20, 20, 28)
+_FONT, _FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.5
 _SUBPIXEL_BITS = 4
 # OpenCV draws and clips in whole numbers, so each pixel is divided into this many steps.
 _STEPS = 2**_SUBPIXEL_BITS
@@ -46,6 +47,13 @@ class Panel:
     def box(self, box: Box, colour: Colour) -> None:
         corners = _CORNERS * np.subtract(box[2:], 1) + box[:2]
         self.lines([corners], colour, closed=True, width=2)
+
+    def label(self, text: str, corner: ArrayLike, colour: Colour) -> None:
+        """Write on a tab whose top left is at `corner`."""
+        x, y = (self._placed(corner) // _STEPS).tolist()
+        (width, height), _ = cv2.getTextSize(text, _FONT, _FONT_SCALE, 1)
+        cv2.rectangle(self.pixels, (x, y), (x + width + 8, y + height + 8), colour, cv2.FILLED)
+        cv2.putText(self.pixels, text, (x + 4, y + height + 3), _FONT, _FONT_SCALE, _HALO, 1, cv2.LINE_AA)
 
     def arrows(self, origin: np.ndarray, vectors: np.ndarray, colour: Colour) -> None:
         paths = []

@@ -18,8 +18,9 @@ SIDE = 256
 # A page or board is bare along this share of the picture's rim: flat to within BARE, in sRGB, in runs of
 # at least BARE_STRETCH of it.
 LEAST_BARE_RIM, BARE, BARE_STRETCH = 0.4, 12, 0.08
-# A lone thing is far more often one cloth than several, so its first cut must be this many times stronger.
-ALONE = 2
+# A lone thing, or one that fills this NEAT share of its rectangle, is far more often one cloth than several.
+# Its first cut must be this many times stronger.
+NEAT, SURER = 0.9, 2
 # Paper has yellowed by this much, in CIELAB, and is lighter than this. Photographers' backdrops are neutral.
 PAPER_YELLOW, PAPER_LIGHTNESS = 6, 140
 # A piece covers this share of the picture, and of the largest piece.
@@ -108,7 +109,8 @@ def _swatches(things: list[np.ndarray], layout: Layout, lab: np.ndarray) -> list
     shades = shades_of(lab, filled(things, lab.shape))
     swatches = []
     for thing in things:
-        parts = _large(parted(thing, shades, surer=ALONE if len(things) == 1 else 1), lab)
+        looks_whole = len(things) == 1 or _rectangularity([thing]) > NEAT
+        parts = _large(parted(thing, shades, surer=SURER if looks_whole else 1), lab)
         swatches += [thing] if _is_pieced(thing, parts, shades) else parts
     return _large(swatches, lab)
 

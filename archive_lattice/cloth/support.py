@@ -124,8 +124,9 @@ def _shading(lab: np.ndarray, zone: np.ndarray) -> np.ndarray:
 
 
 def _things(covered: np.ndarray) -> list[np.ndarray]:
-    marks = filled(outlines_of(cv2.morphologyEx(covered, cv2.MORPH_OPEN, square(2))), covered.shape)
-    solid = without_thin_parts(marks)
+    # This opening takes off single pixels. An even kernel needs opposite anchors, or it shifts the mask.
+    marks = cv2.dilate(cv2.erode(covered, square(2), anchor=(1, 1)), square(2), anchor=(0, 0))
+    solid = without_thin_parts(filled(outlines_of(marks), covered.shape))
     specks = (covered > cv2.dilate(solid, square(THINNEST))).view(np.uint8)
     sprinkled = cv2.morphologyEx(specks, cv2.MORPH_CLOSE, square(SPECK_SPACING))
     sprinkled = cv2.morphologyEx(sprinkled, cv2.MORPH_OPEN, square(2 * SPECK_SPACING + 1), borderValue=(0,))

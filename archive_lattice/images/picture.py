@@ -128,14 +128,17 @@ class Picture:
         """Decode the detail of several parts (x, y, width, height) in one pass over the master."""
         corners, sizes = np.reshape(parts, (-1, 2, 2)).transpose(1, 0, 2)
         around = Window(*corners.min(axis=0).tolist(), *(corners + sizes).max(axis=0).tolist())
-        for factor in {working_factor(*size) for size in sizes.tolist()} - {self.factor}:
+        for factor in sorted({working_factor(*size) for size in sizes.tolist()} - {self.factor}):
             if around.width * around.height <= MOST_READ_AHEAD * factor**2:
                 self._detail(around, factor)
 
     def _detail(self, wanted: Window, factor: int) -> np.ndarray | None:
-        """From a patch read earlier, or else from the master; None if there is neither."""
+        """At that factor or finer, from a patch read earlier, or else from the master; None if there is neither."""
         window = as_stored(wanted, self.width, self.height, self.orientation)
-        patch = next((p for p in self.patches if p.factor == factor and p.window.contains(window)), None)
+        serving = (
+            patch for patch in self.patches if patch.factor <= factor and patch.window.contains(window)
+        )
+        patch = max(serving, key=lambda patch: patch.factor, default=None)
         if patch is None:
             if self.open_master is None:
                 return None
@@ -144,7 +147,7 @@ class Picture:
             patch = Patch(around, factor, master.read(around, factor))
             self.patches.append(patch)
         return upright(
-            patch.pixels[window.relative_to(patch.window).reduced(factor).slices], self.orientation
+            patch.pixels[window.relative_to(patch.window).reduced(patch.factor).slices], self.orientation
         )
 
 

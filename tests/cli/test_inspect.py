@@ -94,3 +94,16 @@ def test_deformed_cloth_gets_a_third_panel():
     mesh = Mesh.from_grids([pixel_grid(6, 4) * (48, 60) + 10])
     assert draw_figure(picture, flat).width // SIDE == 2
     assert draw_figure(picture, replace(flat, kind="deformed", mesh=mesh)).width // SIDE == 3
+
+
+def test_each_piece_of_a_page_is_listed_and_drawn(tmp_path):
+    pixels = synthetic.pages.page(500, 420, (2,), seed=1).pixels
+    Image.fromarray(pixels).save(tmp_path / "page.png")
+    assert re.findall(r"Piece (\d)", inspect(tmp_path / "page.png")) == ["1", "2"]
+    pieces = json.loads(inspect(tmp_path / "page.png", "--json"))["pieces"]
+    assert [(piece["piece"], piece["kind"]) for piece in pieces] == [(1, "regular"), (2, "regular")]
+
+    picture = Picture.from_array(pixels)
+    analysis = analyse(picture)
+    one_left_out = replace(analysis, pieces=(analysis.pieces[0], analysis.pieces[0]))
+    assert draw_figure(picture, analysis) != draw_figure(picture, one_left_out)
