@@ -133,7 +133,7 @@ class Picture:
                 self._detail(around, factor)
 
     def _detail(self, wanted: Window, factor: int) -> np.ndarray | None:
-        """At that factor or finer, from a patch read earlier, or else from the master; None if there is neither."""
+        """At that factor or finer, from an earlier patch or from the master; None if there is neither."""
         window = as_stored(wanted, self.width, self.height, self.orientation)
         serving = (
             patch for patch in self.patches if patch.factor <= factor and patch.window.contains(window)
