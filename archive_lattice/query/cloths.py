@@ -6,6 +6,7 @@ single fields, supplies the light ones, and a function fetches a bulky one for t
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ OWN_COLUMNS = [field.name for field in PIECE if not field.name.startswith("scale
 """What a piece has of its own. All else is its page's."""
 LIGHT_COLUMNS = [name for name in OWN_COLUMNS if name not in BULKY_COLUMNS]
 
+PARTS_REMEMBERED = 20_000  # These hold ten million rows.
+
+_FIELD = "pieces.list.element"
 _PAGES = pa.schema([("path", TEXT), ("pieces", pa.list_(pa.struct(map(PIECE.field, LIGHT_COLUMNS))))])
 
 
@@ -33,7 +37,7 @@ def cloth_of(row: Row, piece: int | None) -> Row | None:
 
 
 class StoredPages:
-    """An Arrow stream of each page's `path` and the light fields of its `pieces`. It reads only when used."""
+    """An Arrow stream of each page's `path` and the light fields of its `pieces`."""
 
     def __init__(self, parts: list[Path]) -> None:
         self._parts = parts
@@ -42,12 +46,21 @@ class StoredPages:
         return pa.RecordBatchReader.from_batches(_PAGES, self._batches()).__arrow_c_stream__()
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
-        with_pages = []
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
-            for part, batches in zip(self._parts, threads.map(_light_pages, self._parts), strict=True):
-                with_pages += [part] if batches else []
+            for batches in threads.map(_light_pages, self._parts):
                 yield from batches
-        self._parts = with_pages  # A second query is spared the others.
+
+
+@contextmanager
+def looking_for_pages(parts: list[Path]) -> Iterator[None]:
+    """Learn which parts have pages on a spare core, while a query is being prepared on this one."""
+    thread = ThreadPoolExecutor(1)
+    for part in reversed(parts):  # The stream will start from the other end.
+        thread.submit(_has_pages, part)
+    try:
+        yield
+    finally:
+        thread.shutdown(cancel_futures=True)
 
 
 def bulky_field(name: str, corrected: Mapping[str, list[Row] | None]) -> Callable[[str, str, int], Any]:
@@ -72,8 +85,20 @@ def _light_pages(part: Path) -> list[pa.RecordBatch]:
 
 def _pages(part: Path, fields: list[str]) -> pa.Table | None:
     """A part's `path` and some fields of its `pieces`, or None if it has no page."""
+    return _read(part, ["path", *(f"{_FIELD}.{name}" for name in fields)]) if _has_pages(part) else None
+
+
+def _has_pages(part: Path) -> bool:
+    status = part.stat()
+    return _had_pages(part, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(PARTS_REMEMBERED)
+def _had_pages(part: Path, version: tuple[int, ...]) -> bool:
+    numbers = _read(part, [f"{_FIELD}.piece"])
+    return any(column.null_count < len(column) for column in numbers.columns)
+
+
+def _read(part: Path, columns: list[str]) -> pa.Table:
     with open_part(part, checked=False) as parquet:
-        numbers = parquet.read(["pieces.list.element.piece"], use_threads=False)
-        if not numbers.num_columns or numbers["pieces"].null_count == len(numbers):
-            return None
-        return parquet.read(["path", *(f"pieces.list.element.{name}" for name in fields)], use_threads=False)
+        return parquet.read(columns, use_threads=False)

@@ -1,4 +1,4 @@
-"""The tables `images`, `cloths` and `pieces`: the parts, with their groups, records and corrections."""
+"""The catalogue in DuckDB: the parts, with their groups, records and pending corrections."""
 
 import re
 import tempfile
@@ -10,18 +10,23 @@ from uuid import uuid4
 
 import duckdb
 from duckdb.func import FunctionNullHandling
-from duckdb.sqltypes import INTEGER, VARCHAR, DuckDBPyType
+from duckdb.sqltypes import INTEGER, VARCHAR
 
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
-from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import GROUP_COLUMNS, SCHEMA, SHARED_COLUMNS
 from archive_lattice.curation.corrections import Corrections
-from archive_lattice.query.cloths import LIGHT_COLUMNS, OWN_COLUMNS, StoredPages, bulky_field
+from archive_lattice.query.cloths import (
+    LIGHT_COLUMNS,
+    OWN_COLUMNS,
+    StoredPages,
+    bulky_field,
+    looking_for_pages,
+)
 from archive_lattice.query.columns import Columns
 from archive_lattice.query.filters import FILTERS, OneOf
-from archive_lattice.query.pending import create_corrected
+from archive_lattice.query.pending import Corrected, lay_over
 from archive_lattice.query.records import create_records
-from archive_lattice.query.sql import QueryError, parquet, unknown
+from archive_lattice.query.sql import QueryError, parquet, types_of, unknown
 from archive_lattice.query.sql import listed as listed
 
 Result = TypeVar("Result")
@@ -29,6 +34,8 @@ State = list[tuple[str, int, int]]
 
 # A run replaces a part only every few seconds, so a query's second attempt nearly always succeeds.
 ATTEMPTS = 8
+# Told that the parts are far the largest table, DuckDB streams them past the others and holds none of them.
+_STREAMED = "explicit_cardinality = 1000000000"
 _BOX = ("cloth_x", "cloth_y", "cloth_width", "cloth_height")
 _MISTAKES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
 
@@ -36,9 +43,8 @@ _MISTAKES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError
 class Database:
     """One connection, to the files as they stood when it was made.
 
-    `images` has a row for each file. `cloths` has one for each piece of a page and for each other file, and
-    `pieces` only the former. `located_images` and `located_cloths` also have `_part`: the file that holds
-    the row.
+    The view `located_images` has a row for each file, and `located_cloths` one for each piece of a page and
+    for each other file. Both have `_part`: the file that holds the row. `columns` describes the cloths.
     """
 
     def __init__(self, out_folder: OutFolder, parts: list[Path] | None = None) -> None:
@@ -51,65 +57,65 @@ class Database:
             }
         )
         self.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        self._create_stored(parts or out_folder.parts())
+        types = self._create_stored(parts or out_folder.parts())
         self.pending = Corrections(out_folder.root).pending()
-        corrected_pieces = create_corrected(self.connection, self.pending)
+        corrected = lay_over(self.connection, self.pending, types)
         metadata, date = create_records(self.connection, out_folder)
-        files = f"FROM ({self._grouped(out_folder)}) LEFT JOIN records USING (path)"
+        files = f"FROM ({self._grouped(corrected.files)}) LEFT JOIN records USING (path)"
         self.connection.execute(
             f"""CREATE VIEW located_images AS SELECT * EXCLUDE (_picture, _kin) {files};
-            CREATE VIEW located_cloths AS {self._cloths(files, corrected_pieces)};
+            CREATE VIEW located_cloths AS {self._cloths(files, corrected, types)};
             CREATE VIEW images AS SELECT * EXCLUDE (_part) FROM located_images;
-            CREATE VIEW cloths AS SELECT * EXCLUDE (_part, pieces) FROM located_cloths;
-            CREATE VIEW pieces AS FROM cloths WHERE piece IS NOT NULL;
             CREATE VIEW keyed AS SELECT * EXCLUDE (_kin), NULL::INT piece, NULL::INT piece_count {files};
             CREATE VIEW located AS SELECT * EXCLUDE (_picture) FROM keyed"""
         )
-        self.columns = Columns(
-            {name: str(type) for name, type in self._types("cloths").items()}, metadata, date
-        )
+        shown = types_of(self.connection, "located_cloths")
+        del shown["_part"], shown["pieces"]
+        self.columns = Columns(shown, metadata, date)
 
-    def _types(self, source: str) -> dict[str, DuckDBPyType]:
-        relation = self.connection.sql(f"FROM {source}")
-        return dict(zip(relation.columns, relation.types, strict=True))
-
-    def _create_stored(self, parts: list[Path]) -> None:
-        rows = f"SELECT *, filename AS _part FROM {parquet(parts)}"
-        # An older catalogue lacks today's new columns until a run has migrated it.
-        if set(SCHEMA.names) - set(self._types(f"({rows})")):
-            self.connection.register("every_column", SCHEMA.empty_table())
-            rows = f"FROM every_column UNION ALL BY NAME {rows}"
-        self.connection.execute(f"CREATE VIEW stored AS {rows}")
+    def _create_stored(self, parts: list[Path]) -> dict[str, str]:
+        """Make `stored` and `stored_pages`, and return the types of the former's columns."""
+        rows = f"SELECT *, filename AS _part FROM {parquet(parts, _STREAMED)}"
         self.connection.register("stored_pages", StoredPages(parts))
+        self.connection.execute(f"CREATE VIEW stored AS {rows}")
+        types = types_of(self.connection, "stored")
+        if types.keys() >= set(SCHEMA.names):
+            return types
+        # An older catalogue lacks today's new columns until a run has migrated it.
+        self.connection.register("every_column", SCHEMA.empty_table())
+        self.connection.execute(
+            f"CREATE OR REPLACE VIEW stored AS FROM every_column UNION ALL BY NAME {rows}"
+        )
+        return types_of(self.connection, "stored")
 
-    def _grouped(self, out_folder: OutFolder) -> str:
+    def _grouped(self, corrected: str) -> str:
         """SQL for the corrected rows with their groups, which are null until a run has found them.
 
         `_kin` lists the box and the family of each piece.
         """
         no_kin = f"NULL::STRUCT({', '.join(f'{side} INTEGER' for side in _BOX)}, family VARCHAR)[]"
-        if not out_folder.groups.exists():
+        if not self.out_folder.groups.exists():
             nulls = ", ".join(f"NULL::{column.type} AS {column.name}" for column in GROUP_COLUMNS)
-            return f"SELECT *, {nulls}, NULL::BIGINT AS _picture, {no_kin} AS _kin FROM corrected"
-        groups, names = parquet([out_folder.groups]), listed(column.name for column in GROUP_COLUMNS)
-        kin = "groups.pieces" if "pieces" in self._types(groups) else no_kin
+            return f"SELECT *, {nulls}, NULL::BIGINT AS _picture, {no_kin} AS _kin FROM ({corrected})"
+        groups, names = parquet([self.out_folder.groups]), listed(column.name for column in GROUP_COLUMNS)
+        kin = "groups.pieces" if "pieces" in self.connection.sql(f"FROM {groups}").columns else no_kin
         colours = ", ".join(f"coalesce(groups.{name}, own.{name}) AS {name}" for name in SHARED_COLUMNS)
         return (
             f"SELECT own.* REPLACE ({colours}), {names}, picture AS _picture, {kin} AS _kin "
-            f"FROM corrected AS own LEFT JOIN {groups} AS groups USING (path, image_hash)"
+            f"FROM ({corrected}) AS own LEFT JOIN {groups} AS groups USING (path, image_hash)"
         )
 
-    def _cloths(self, files: str, corrected_pieces: dict[str, list[Row] | None]) -> str:
+    def _cloths(self, files: str, corrected: Corrected, types: dict[str, str]) -> str:
         """SQL for the files, with each page's row replaced by those of its pieces."""
-        types, own = self._types("stored"), {}
+        own = {}
         for name in OWN_COLUMNS[1:]:
             own[name] = f"own.{name}" if name in LIGHT_COLUMNS else f"{name}_of_piece(_part, path, own.piece)"
             if name not in LIGHT_COLUMNS:
                 self.connection.create_function(
                     f"{name}_of_piece",
-                    bulky_field(name, corrected_pieces),
+                    bulky_field(name, corrected.pieces),
                     [VARCHAR, VARCHAR, INTEGER],
-                    types[name],
+                    self.connection.sqltype(types[name]),
                     null_handling=FunctionNullHandling.SPECIAL,
                 )
         # A piece is known by its box, since its number changes when a curator adds or deletes another.
@@ -119,7 +125,7 @@ class Database:
             f"if(own.piece IS NULL, file.{name}, {sql}) AS {name}" for name, sql in own.items()
         )
         pieces = (
-            "SELECT path, len(pieces)::INTEGER AS piece_count, unnest(pieces) AS piece FROM corrected_pages"
+            f"SELECT path, len(pieces)::INT AS piece_count, unnest(pieces) AS piece FROM ({corrected.pages})"
         )
         return (
             "SELECT path, own.piece, own.piece_count, "
@@ -135,8 +141,10 @@ def consult(
     for attempt in range(1, ATTEMPTS + 1):
         before, database = state_of(out_folder), None
         try:
-            database = Database(out_folder, parts)
-            return question(database)
+            chosen = parts or out_folder.parts()
+            with looking_for_pages(chosen):
+                database = Database(out_folder, chosen)
+                return question(database)
         except (duckdb.Error, OSError) as error:
             if attempt == ATTEMPTS or state_of(out_folder) == before:
                 raise explained(error, database.columns if database else None) from error

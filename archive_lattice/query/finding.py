@@ -1,17 +1,17 @@
-"""The SQL behind `find` and `query`: which rows pass the filters, and in what order."""
+"""The work of `find` and `query`: which rows pass the filters, and in what order."""
 
 from collections.abc import Sequence
 
+import pyarrow as pa
+
+from archive_lattice.query import omissions
 from archive_lattice.query.columns import BULKY_COLUMNS, ordering
 from archive_lattice.query.database import Database
 from archive_lattice.query.filters import Choices, passing
-from archive_lattice.query.sql import QueryError, listed
-from archive_lattice.query.subjects import SCORE, Subjects
-
-_LARGEST = "cloth_width::BIGINT * cloth_height DESC, piece"
+from archive_lattice.query.sql import QueryError, listed, literal
 
 
-def selection(
+def find(
     database: Database,
     choices: Choices,
     *,
@@ -19,38 +19,50 @@ def selection(
     sort: Sequence[str] = (),
     limit: int | None = None,
     shows: str | None = None,
-) -> str:
-    """SQL for the cloths that pass the filters. The parameters are those of `Catalogue.find`.
-
-    The columns may include `_part`.
-    """
+) -> pa.Table:
+    """Do the work of `Catalogue.find`."""
     if limit is not None and limit < 0:
         raise QueryError("The limit cannot be negative.")
-    known, columns = database.columns, [name for name in columns or () if shows is None or name != SCORE]
-    asked = columns or [name for name in known.types if name not in BULKY_COLUMNS]
-    names = list(
-        dict.fromkeys(name if name in ("_part", "pieces") else known.resolve(name) for name in asked)
-    )
-    score, likeliest = "", ""
+    known, cloths, ranking = database.columns, "located_cloths", []
     if shows is not None:
-        score = f", {Subjects(database.out_folder, database.connection).score(shows)} AS {SCORE}"
-        names, likeliest = [*names, SCORE], f"{SCORE} DESC NULLS LAST, "
-    rows = f"SELECT *{score} FROM located_cloths WHERE {passing(choices, known)}"
-    if "piece" not in names:
-        rows = (
-            f"FROM ({rows}) QUALIFY row_number() OVER (PARTITION BY path ORDER BY {likeliest}{_LARGEST}) = 1"
-        )
-    return (
-        f"SELECT {listed(names)} FROM ({rows}) ORDER BY {likeliest}{ordering(sort, known)} "
-        f"LIMIT {'ALL' if limit is None else int(limit)}"
+        from archive_lattice.query.subjects import SCORE, Subjects  # Other queries are spared its imports.
+
+        score = Subjects(database.out_folder, database.connection).score(shows)
+        cloths, ranking = f"(SELECT *, {score} AS {SCORE} FROM {cloths})", [SCORE]
+    asked = [*(columns or (name for name in known.types if name not in BULKY_COLUMNS)), *ranking]
+    names = dict.fromkeys(name if name in ("pieces", *ranking) else known.resolve(name) for name in asked)
+
+    likeliest = "".join(f"{name} DESC NULLS LAST, " for name in ranking)
+    best_first = f"{likeliest}cloth_width::BIGINT * cloth_height DESC, piece"
+    once = (
+        "" if "piece" in names else f"QUALIFY row_number() OVER (PARTITION BY path ORDER BY {best_first}) = 1"
     )
+    order = f"ORDER BY {likeliest}{ordering(sort, known)} LIMIT {'ALL' if limit is None else int(limit)}"
+    passes, doubts = passing(choices, known), omissions.doubts_of(choices, known)
+    if doubts:
+        # A first look, at few columns, counts what is passed over and finds the parts that hold the answer.
+        judged = f"SELECT *, {doubts.reason} AS _reason FROM {cloths} WHERE {doubts.might_pass}"
+        answer = f"FROM (FROM judged WHERE _reason IS NULL {once}) {order}"
+        ((parts, counts),) = database.connection.execute(
+            f"WITH judged AS MATERIALIZED ({judged}) "
+            f"SELECT (SELECT list(DISTINCT _part) FROM ({answer})), (SELECT histogram(_reason) FROM judged)"
+        ).fetchall()
+        omissions.warn_of(counts)
+        passes += f" AND _part IN ({', '.join(map(literal, parts or ['']))})"
+    return database.connection.sql(
+        f"SELECT {listed(names)} FROM (FROM {cloths} WHERE {passes} {once}) {order}"
+    ).to_arrow_table()
 
 
-def narrow(database: Database, choices: Choices) -> None:
-    """Leave in the user's tables only the cloths that pass the filters, and the files that show any."""
-    passed = f"FROM located_cloths WHERE {passing(choices, database.columns)}"
+def create_tables(database: Database, choices: Choices) -> None:
+    """Make the tables of users' SQL. They hold only the cloths that pass any filters, and their files."""
+    cloths, images = "FROM located_cloths", "FROM located_images"
+    if choices:
+        omissions.warn(database, choices)
+        cloths += f" WHERE {passing(choices, database.columns)}"
+        images += f" WHERE path IN (SELECT path {cloths})"
     database.connection.execute(
-        f"CREATE OR REPLACE VIEW cloths AS SELECT * EXCLUDE (_part, pieces) {passed};"
-        "CREATE OR REPLACE VIEW images AS SELECT * EXCLUDE (_part) FROM located_images "
-        f"WHERE path IN (SELECT path {passed})"
+        f"""CREATE OR REPLACE VIEW images AS SELECT * EXCLUDE (_part) {images};
+        CREATE VIEW cloths AS SELECT * EXCLUDE (_part, pieces) {cloths};
+        CREATE VIEW pieces AS FROM cloths WHERE piece IS NOT NULL"""
     )

@@ -1,5 +1,7 @@
 """Laying the corrections that no run has folded in yet over the stored rows."""
 
+from typing import NamedTuple
+
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
@@ -12,17 +14,23 @@ from archive_lattice.query.sql import as_json, listed
 _KEY = ("path", "image_hash")
 
 
-def create_corrected(connection: DuckDBPyConnection, pending: dict[str, Row]) -> dict[str, list[Row] | None]:
-    """Make the views `corrected` and `corrected_pages`, from `stored` and `stored_pages`.
+class Corrected(NamedTuple):
+    files: str
+    """The SQL for `stored`, as corrected."""
+    pages: str
+    """The SQL for `stored_pages`, as corrected."""
+    pieces: dict[str, list[Row] | None]
+    """By path, the new pieces of the images whose correction gives them."""
 
-    Returns the new pieces, by path, of the images whose pieces have changed.
-    """
+
+def lay_over(connection: DuckDBPyConnection, pending: dict[str, Row], types: dict[str, str]) -> Corrected:
+    """Apply the changes in `pending`, by `image_hash`. `types` are those of the columns of `stored`."""
     rows = [overlaid(row, pending[row["image_hash"]]) for row in _stored_rows(connection, list(pending))]
     pieces = {row["path"]: row["pieces"] for row in rows if "pieces" in row}
     files, pages = "FROM stored", "FROM stored_pages"
     if rows:
         names = sorted(set().union(*rows) & set(SCHEMA.names))
-        _create_overlay(connection, rows, names)
+        _create_overlay(connection, rows, {name: types[name] for name in names})
         replaced = ", ".join(
             f"if(list_contains(overlay._given, '{name}'), overlay.{name}, stored.{name}) AS {name}"
             for name in names
@@ -36,8 +44,7 @@ def create_corrected(connection: DuckDBPyConnection, pending: dict[str, Row]) ->
             f" WHERE path NOT IN (SELECT path {repieced})"
             f" UNION ALL SELECT path, [{{{light}}} for own in pieces] {repieced}"
         )
-    connection.execute(f"CREATE VIEW corrected AS {files}; CREATE VIEW corrected_pages AS {pages}")
-    return pieces
+    return Corrected(files, pages, pieces)
 
 
 def _stored_rows(connection: DuckDBPyConnection, image_hashes: list[str]) -> list[Row]:
@@ -52,10 +59,9 @@ def _stored_rows(connection: DuckDBPyConnection, image_hashes: list[str]) -> lis
     return [dict(zip(names, values, strict=True)) for values in found.fetchall()]
 
 
-def _create_overlay(connection: DuckDBPyConnection, rows: list[Row], names: list[str]) -> None:
+def _create_overlay(connection: DuckDBPyConnection, rows: list[Row], types: dict[str, str]) -> None:
     """The table `overlay`, whose column `_given` lists the columns for which its row has a value."""
-    stored = connection.table("stored")
-    types = dict(zip(stored.columns, map(str, stored.types), strict=True))
+    names = list(types)
     fields = ", ".join(f"{name} {types[name].replace('BLOB', 'VARCHAR')}" for name in names)
     values = ", ".join(f"{_decoded(f'record.{name}', SCHEMA.field(name).type)} AS {name}" for name in names)
     records = [_filled(row, pa.struct(map(SCHEMA.field, names))) | {"_given": list(row)} for row in rows]

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +17,11 @@ from archive_lattice.catalogue.parts import DamagedPart, Row, open_part, read_pa
 from archive_lattice.catalogue.schema import SCHEMA, conform
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.overlay import overlaid
-from archive_lattice.query import omissions
+from archive_lattice.query import finding
 from archive_lattice.query.cloths import cloth_of
 from archive_lattice.query.columns import BULKY_COLUMNS as BULKY_COLUMNS
 from archive_lattice.query.database import Database, consult
 from archive_lattice.query.filters import choices_of
-from archive_lattice.query.finding import narrow, selection
 from archive_lattice.query.groups import GroupKind, list_groups
 from archive_lattice.query.sql import QueryError, listed, literal
 from archive_lattice.settings import Settings
@@ -90,9 +90,7 @@ class Catalogue:
         choices = choices_of(filters)
 
         def run(database: Database) -> pa.Table:
-            if choices:
-                narrow(database, choices)
-                omissions.warn(database, choices)
+            finding.create_tables(database, choices)
             answer = database.connection.sql(sql)
             if answer is None:  # A statement such as COPY has no rows to show.
                 return pa.table({})
@@ -141,14 +139,8 @@ class Catalogue:
             If a comparison could not judge some rows, such as those with no date.
         """
         choices, keys = choices_of(filters), [sort] if isinstance(sort, str) else sort
-
-        def run(database: Database) -> pa.Table:
-            sql = selection(database, choices, columns=columns, sort=keys, limit=limit, shows=shows)
-            rows = database.connection.sql(sql).to_arrow_table()
-            omissions.warn(database, choices)
-            return rows
-
-        return consult(self.out_folder, run)
+        find = partial(finding.find, choices=choices, columns=columns, sort=keys, limit=limit, shows=shows)
+        return consult(self.out_folder, find)
 
     def similar(
         self,
@@ -242,7 +234,10 @@ class Catalogue:
         return dask.array.from_array(pixels, chunks=(CHUNK_SIDE, CHUNK_SIDE, 3))
 
     def _row(self, path: str, columns: list[str]) -> Row:
-        rows = self.query(f"SELECT {listed(columns)} FROM images WHERE path = {literal(path)}").to_pylist()
+        sql = f"SELECT {listed(columns)} FROM located_images WHERE path = {literal(path)}"
+        rows = consult(
+            self.out_folder, lambda database: database.connection.sql(sql).to_arrow_table()
+        ).to_pylist()
         if not rows:
             raise QueryError(f"{path} is not in the catalogue. Paths are relative to the archive.")
         return rows[0]

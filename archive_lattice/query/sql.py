@@ -4,10 +4,14 @@ import glob
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from archive_lattice.errors import UsageError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
 class QueryError(UsageError):
@@ -45,10 +49,16 @@ def plain(text: str) -> str:
     return f"replace(lower(strip_accents({text})), 'ς', 'σ')"
 
 
-def parquet(files: Iterable[Path]) -> str:
+def parquet(files: Iterable[Path], *options: str) -> str:
     """SQL for the rows of some Parquet files."""
     names = ", ".join(literal(glob.escape(str(file))) for file in files)
-    return f"read_parquet([{names}], hive_partitioning = false)"
+    return f"read_parquet([{names}], {', '.join(['hive_partitioning = false', *options])})"
+
+
+def types_of(connection: "DuckDBPyConnection", view: str) -> dict[str, str]:
+    """DuckDB's type of each column of a view, in order. Unlike DESCRIBE, this opens no file again."""
+    sql = "SELECT column_name, data_type FROM duckdb_columns() WHERE table_name = ? ORDER BY column_index"
+    return dict(connection.execute(sql, [view]).fetchall())
 
 
 def as_json(value: object) -> str:
