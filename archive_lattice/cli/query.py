@@ -18,6 +18,8 @@ from archive_lattice.cli.filtering import (
 from archive_lattice.errors import UsageError
 from archive_lattice.query.columns import BULKY_COLUMNS
 from archive_lattice.query.filters import Choices, Where
+from archive_lattice.query.sql import QueryError
+from archive_lattice.query.words import wishes_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -62,7 +64,14 @@ def query(
         if shows is not None:
             raise UsageError("--shows orders the rows, so it goes with filters and not with SQL.")
         unasked = [name for name in BULKY_COLUMNS if not re.search(rf"\b{name}\b", sql, re.IGNORECASE)]
-        rows = catalogue.query(sql, without=unasked, **choices).slice(0, limit)
+        try:
+            rows = catalogue.query(sql, without=unasked, **choices).slice(0, limit)
+        except QueryError as error:
+            if re.search(r"(?i)\bsel|^\W*(from|with|describe|copy)\b", sql):
+                raise
+            raise QueryError(
+                f"{error}\nThat was read as SQL. To ask in words, put --search before it."
+            ) from error
     elif is_table and not columns:
         mentioned = [*(key.removeprefix("-") for key in split_names(sort)), *_compared_columns(choices)]
         rows = find(columns=[*TABLE_COLUMNS, *mentioned])
@@ -83,6 +92,10 @@ def query(
         )
     elif is_table and sql is None:
         typer.echo(f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}", err=True)
+    if not len(rows) and any(meaning for text in choices.get("text", ()) for _, meaning in wishes_of(text)):
+        typer.echo(
+            "--text finds only what is written. --search also knows colours, periods and layouts.", err=True
+        )
     if shows is not None:
         _say_it_is_a_guess(rows)
 

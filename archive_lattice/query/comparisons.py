@@ -66,7 +66,9 @@ def overlapping(period: "Years", columns: Columns) -> Clause:
     ends = [("year_to >=", period.first), ("year_from <=", period.last)]
     tests = [f"({comparison} {year}) IS NOT false" for comparison, year in ends if year is not None]
     gaps = {"with no date": _UNDATED}
-    if columns.date:
+    if columns.metadata and not columns.date:
+        gaps = {"with no date. If a column of the records has dates, set metadata.date to it": _UNDATED}
+    elif columns.date:
         is_filled = f"{identifier(columns.date)} IS NOT NULL"
         gaps = {"whose date gives no year": f"{_UNDATED} AND {is_filled}", **gaps}
     return Clause(joined("AND", [f"NOT ({_UNDATED})", *tests]), gaps)

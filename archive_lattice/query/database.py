@@ -36,6 +36,7 @@ State = list[tuple[str, int, int]]
 ATTEMPTS = 8
 # Told that the parts are far the largest table, DuckDB streams them past the others and holds none of them.
 _STREAMED = "explicit_cardinality = 1000000000"
+_PIECE_TYPES = {"path": "VARCHAR", "piece": "INTEGER", "piece_count": "INTEGER"}
 _BOX = ("cloth_x", "cloth_y", "cloth_width", "cloth_height")
 _MISTAKES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
 
@@ -44,11 +45,12 @@ class Database:
     """One connection, to the files as they stood when it was made.
 
     The view `located_images` has a row for each file, and `located_cloths` one for each piece of a page and
-    for each other file. Both have `_part`: the file that holds the row. `columns` describes the cloths.
+    for each other file. Both have `_part`: the file that holds the row. The latter is slow to make, so it is
+    there only with `of_cloths`. `columns` describes it in either case.
     """
 
-    def __init__(self, out_folder: OutFolder, parts: list[Path] | None = None) -> None:
-        self.out_folder = out_folder
+    def __init__(self, out_folder: OutFolder, parts: list[Path], *, of_cloths: bool) -> None:
+        self.out_folder, self.of_cloths = out_folder, of_cloths
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
@@ -57,19 +59,18 @@ class Database:
             }
         )
         self.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        types = self._create_stored(parts or out_folder.parts())
+        types = self._create_stored(parts)
         self.pending = Corrections(out_folder.root).pending()
         corrected = lay_over(self.connection, self.pending, types)
         metadata, date = create_records(self.connection, out_folder)
         files = f"FROM ({self._grouped(corrected.files)}) LEFT JOIN records USING (path)"
-        self.connection.execute(
-            f"""CREATE VIEW located_images AS SELECT * EXCLUDE (_picture, _kin) {files};
-            CREATE VIEW located_cloths AS {self._cloths(files, corrected, types)};
-            CREATE VIEW images AS SELECT * EXCLUDE (_part) FROM located_images;
-            CREATE VIEW keyed AS SELECT * EXCLUDE (_kin), NULL::INT piece, NULL::INT piece_count {files};
-            CREATE VIEW located AS SELECT * EXCLUDE (_picture) FROM keyed"""
-        )
-        shown = types_of(self.connection, "located_cloths")
+        self.connection.execute(f"CREATE VIEW located_images AS SELECT * EXCLUDE (_kin) {files}")
+        if of_cloths:
+            self.connection.execute(f"CREATE VIEW located_cloths AS {self._cloths(files, corrected, types)}")
+            self.connection.execute(
+                "CREATE VIEW located AS SELECT *, NULL::INT piece, NULL::INT piece_count FROM located_images"
+            )
+        shown = _PIECE_TYPES | types_of(self.connection, "located_images")
         del shown["_part"], shown["pieces"]
         self.columns = Columns(shown, metadata, date)
 
@@ -96,12 +97,12 @@ class Database:
         no_kin = f"NULL::STRUCT({', '.join(f'{side} INTEGER' for side in _BOX)}, family VARCHAR)[]"
         if not self.out_folder.groups.exists():
             nulls = ", ".join(f"NULL::{column.type} AS {column.name}" for column in GROUP_COLUMNS)
-            return f"SELECT *, {nulls}, NULL::BIGINT AS _picture, {no_kin} AS _kin FROM ({corrected})"
+            return f"SELECT *, {nulls}, {no_kin} AS _kin FROM ({corrected})"
         groups, names = parquet([self.out_folder.groups]), listed(column.name for column in GROUP_COLUMNS)
         kin = "groups.pieces" if "pieces" in self.connection.sql(f"FROM {groups}").columns else no_kin
         colours = ", ".join(f"coalesce(groups.{name}, own.{name}) AS {name}" for name in SHARED_COLUMNS)
         return (
-            f"SELECT own.* REPLACE ({colours}), {names}, picture AS _picture, {kin} AS _kin "
+            f"SELECT own.* REPLACE ({colours}), {names}, {kin} AS _kin "
             f"FROM ({corrected}) AS own LEFT JOIN {groups} AS groups USING (path, image_hash)"
         )
 
@@ -122,28 +123,32 @@ class Database:
         has_box = " AND ".join(f"kin.{side} = own.{side}" for side in _BOX)
         own["family"] = f"[kin.family for kin in _kin if {has_box}][1]"
         replaced = ", ".join(
-            f"if(own.piece IS NULL, file.{name}, {sql}) AS {name}" for name, sql in own.items()
+            f"CASE WHEN own.piece IS NULL THEN file.{name} ELSE {sql} END AS {name}"
+            for name, sql in own.items()
         )
         pieces = (
             f"SELECT path, len(pieces)::INT AS piece_count, unnest(pieces) AS piece FROM ({corrected.pages})"
         )
         return (
             "SELECT path, own.piece, own.piece_count, "
-            f"file.* EXCLUDE (path, _picture, _kin) REPLACE ({replaced}) FROM ({files}) AS file "
+            f"file.* EXCLUDE (path, _kin) REPLACE ({replaced}) FROM ({files}) AS file "
             f"LEFT JOIN (SELECT path, piece_count, piece.* FROM ({pieces})) AS own USING (path)"
         )
 
 
 def consult(
-    out_folder: OutFolder, question: Callable[[Database], Result], parts: list[Path] | None = None
+    out_folder: OutFolder, question: Callable[[Database], Result], *, of_cloths: bool = True
 ) -> Result:
-    """Put a question to the catalogue, and again if a run replaced a file while it was being read."""
+    """Put a question to the catalogue, and again if a run replaced a file while it was being read.
+
+    A question that does not read `located_cloths` is answered sooner without `of_cloths`.
+    """
     for attempt in range(1, ATTEMPTS + 1):
         before, database = state_of(out_folder), None
         try:
-            chosen = parts or out_folder.parts()
-            with looking_for_pages(chosen):
-                database = Database(out_folder, chosen)
+            parts = out_folder.parts()
+            with looking_for_pages(parts if of_cloths else []):
+                database = Database(out_folder, parts, of_cloths=of_cloths)
                 return question(database)
         except (duckdb.Error, OSError) as error:
             if attempt == ATTEMPTS or state_of(out_folder) == before:

@@ -61,8 +61,9 @@ def create_tables(database: Database, choices: Choices) -> None:
         omissions.warn(database, choices)
         cloths += f" WHERE {passing(choices, database.columns)}"
         images += f" WHERE path IN (SELECT path {cloths})"
-    database.connection.execute(
-        f"""CREATE OR REPLACE VIEW images AS SELECT * EXCLUDE (_part) {images};
-        CREATE VIEW cloths AS SELECT * EXCLUDE (_part, pieces) {cloths};
-        CREATE VIEW pieces AS FROM cloths WHERE piece IS NOT NULL"""
-    )
+    tables = {"images": f"SELECT * EXCLUDE (_part) {images}"}
+    if database.of_cloths:
+        tables["cloths"] = f"SELECT * EXCLUDE (_part, pieces) {cloths}"
+        tables["pieces"] = "FROM cloths WHERE piece IS NOT NULL"
+    for name, rows in tables.items():
+        database.connection.execute(f"CREATE VIEW {name} AS {rows}")

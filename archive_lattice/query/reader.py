@@ -1,12 +1,13 @@
 """Reading a catalogue from Python."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 import pyarrow as pa
@@ -99,7 +100,8 @@ class Catalogue:
                 answer = answer.project(", ".join(kept))
             return answer.to_arrow_table()
 
-        return consult(self.out_folder, run)
+        of_cloths = bool(choices or re.search("pieces|cloths|tables", sql, re.IGNORECASE))
+        return consult(self.out_folder, run, of_cloths=of_cloths)
 
     def find(
         self,
@@ -147,7 +149,7 @@ class Catalogue:
         path: "Image",
         limit: int = 10,
         *,
-        piece: Any = None,
+        piece: int | None = None,
         by: "By" = "design",
         **filters: object,
     ) -> pa.Table:
@@ -195,6 +197,7 @@ class Catalogue:
         pyarrow.Table
             A row for each file, the best of each group first: the group's name, its number of `files`, the
             `path` and any `title`. Duplicates have `spare_bytes`: the file's size, or 0 for the best copy.
+            A family has a row for each cloth, with its `piece`.
         """
         choices = choices_of(filters)
         return consult(self.out_folder, lambda database: list_groups(database, by, choices))
@@ -235,9 +238,10 @@ class Catalogue:
 
     def _row(self, path: str, columns: list[str]) -> Row:
         sql = f"SELECT {listed(columns)} FROM located_images WHERE path = {literal(path)}"
-        rows = consult(
-            self.out_folder, lambda database: database.connection.sql(sql).to_arrow_table()
-        ).to_pylist()
+        found = consult(
+            self.out_folder, lambda each: each.connection.sql(sql).to_arrow_table(), of_cloths=False
+        )
+        rows = found.to_pylist()
         if not rows:
             raise QueryError(f"{path} is not in the catalogue. Paths are relative to the archive.")
         return rows[0]

@@ -5,21 +5,25 @@ from dataclasses import dataclass
 from typing import Self
 
 from archive_lattice.records.dates import Years, years_in
-from archive_lattice.records.headings import Topic, column_name, words_of
+from archive_lattice.records.headings import column_name, words_of
 
 YEAR_COLUMNS = ("year_from", "year_to")
 
-_DATE_WORDS = r"dat(?:e[ds]?|ing|um|ierung|ering|ation|azione|a)|years?|jahr|jaar|année|anno|año|fecha|made"
-_PERIOD_WORDS = r"period|century|decade|era|époque|periode"
-_START_WORDS = r"begin\w*|start|earl(?:y|iest)|from|min|von|début"
-_END_WORDS = r"end|late|latest|to|max|bis|eind|fin"
-_DATE = Topic(_DATE_WORDS, r"(?:object|production|creation|display)date|entstehungs(?:zeit|jahr)|created")
-_PERIOD, _START, _END = Topic(_PERIOD_WORDS), Topic(_START_WORDS), Topic(_END_WORDS)
-# Any other word makes a heading that of some other date, such as an acquisition's or a maker's birth.
-_OF_MAKING = Topic(
-    r"object|item|work|produc\w+|prod|creat\w+|création|manufactur\w+|making|design\w*(?<!er)|print(?:ed|ing)",
-    r"woven|origin|display|text|range|span|approx\w*|estimated|circa|primary|when|time|of|de|or|s|dc|dcterms",
-)
+_VOCABULARY = {
+    "date": "date dates dated dating year years made datum datierung datering datation datazione data "
+    "fecha jahr jaar année anno año entstehungszeit entstehungsjahr",
+    "period": "period century decade era époque periode",
+    "start": "begin beginning start early earliest from min von début",
+    "end": "end ending late latest to max bis eind fin",
+    # A date "created" may be that of the record itself, so any other date is preferred.
+    "created": "created creation création",
+    "making": "object item work production produced prod manufacture manufactured making design "
+    "designed print printed printing woven origin display text range span approx approximate estimated circa "
+    "primary when time of de or s dc dcterms",
+}
+"""The words of a heading that dates an object. Any other makes it some other date, as in "Date acquired"."""
+_ROLE_OF = {word: role for role, words in _VOCABULARY.items() for word in words.split()}
+_LONGEST_HEADING = 40  # In letters. A longer heading is a sentence.
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Dating:
     """The columns that date the objects."""
 
     dates: tuple[str, ...] = ()
-    """Those that hold a whole date, the most trusted first."""
+    """The one that holds the date, and then any that hold a period, for the records that have no date."""
     ends: tuple[str, ...] = ()
     """The two that hold the earliest and the latest year, if the records have such a pair."""
 
@@ -37,13 +41,14 @@ class Dating:
         if heading:
             spellings = f"record_{column_name(heading)}", column_name(heading)
             return cls(tuple(name for name in spellings if name in names)[:1])
-        topics = _DATE, _PERIOD, _START, _END, _OF_MAKING
-        fitting = [name for name in names if all(any(w in t for t in topics) for w in _words(name))]
-        dated = sorted((name for name in fitting if name in _DATE), key=lambda name: len(_words(name)))
-        starts, ends = ([name for name in dated if name in side] for side in (_START, _END))
+        roles = {name: _roles(name) for name in names}
+        dated = [name for name in names if "date" in roles[name]]
+        dated.sort(key=lambda name: ("created" in roles[name], len(roles[name])))
+        starts, ends = ([name for name in dated if side in roles[name]] for side in ("start", "end"))
         pair = (starts[0], ends[0]) if starts and ends and starts[0] != ends[0] else ()
-        periods = [name for name in fitting if name in _PERIOD and name not in dated]
-        return cls((*(name for name in dated if name not in pair), *periods), pair)
+        whole = [name for name in dated if not (pair and name in starts + ends)]
+        periods = [name for name in names if "period" in roles[name] and name not in dated]
+        return cls((*whole[:1], *periods), pair)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -66,6 +71,16 @@ class Dating:
         return next(known, None if None in readings else Years())
 
 
-def _words(name: str) -> list[str]:
-    """A column's words. A record's own `year_from` has had a prefix put before it."""
-    return words_of(name.removeprefix("record_") if name.removeprefix("record_") in YEAR_COLUMNS else name)
+def _roles(name: str) -> list[str]:
+    """The role of each word of a column's name, or none if it has an unknown word."""
+    own = name.removeprefix("record_")  # A record's own `year_from` has had this put before it.
+    letters = "".join(words_of(own if own in YEAR_COLUMNS else name))
+    return (_split(letters) or []) if len(letters) <= _LONGEST_HEADING else []
+
+
+def _split(letters: str) -> list[str] | None:
+    """Names such as objectbegindate do not show where their words end."""
+    for word, role in _ROLE_OF.items():
+        if letters.startswith(word) and (rest := _split(letters.removeprefix(word))) is not None:
+            return [role, *rest]
+    return None if letters else []

@@ -44,6 +44,7 @@ def test_missing_files_are_shown_on_request_and_a_long_table_says_it_is_cut(tmp_
 
 
 def test_mistakes_exit_with_2_and_an_absent_catalogue_with_1(cli, sampler, tmp_path):
+    assert "put --search before it" in str(run("query", sampler.out, "blue florals").exception)
     done = cli("query", sampler.out, "SELECT knd FROM images")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr == "Error: There is no column 'knd'. Did you mean kind?\n"

@@ -5,8 +5,10 @@ import pytest
 from archive_lattice.design.layout import LayoutName
 from archive_lattice.query import hues
 from archive_lattice.query.colour_names import COLOURS
-from archive_lattice.query.filters import BY_NAME
-from archive_lattice.query.sql import QueryError
+from archive_lattice.query.database import consult
+from archive_lattice.query.filters import BY_NAME, choices_of
+from archive_lattice.query.finding import find
+from archive_lattice.query.sql import PassedOver, QueryError
 from tests.sampler import handmade
 
 
@@ -39,17 +41,29 @@ RECORDS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    catalogue = handmade(tmp_path_factory.mktemp("filters"), ROWS, RECORDS)
+def finder(catalogue):
+    """`find`, on one connection for all the tests. It gives the names of the files."""
+    database = consult(catalogue.out_folder, lambda database: database)
 
-    def names(**filters):
-        paths = catalogue.find(columns=["path"], **filters)["path"].to_pylist()
+    def names(sort=None, limit=None, **filters):
+        options = {"columns": ["path", "piece"], "sort": [sort] if sort else [], "limit": limit}
+        paths = find(database, choices_of(filters), **options)["path"].to_pylist()
         return " ".join(path.rpartition("/")[2] for path in paths)
 
     return names
 
 
+@pytest.fixture(scope="module")
+def catalogue(tmp_path_factory):
+    return handmade(tmp_path_factory.mktemp("filters"), ROWS, RECORDS)
+
+
+@pytest.fixture(scope="module")
+def found(catalogue):
+    return finder(catalogue)
+
+
+@pytest.mark.filterwarnings("ignore::archive_lattice.query.sql.PassedOver")
 @pytest.mark.parametrize(
     ("filters", "expected"),
     [
@@ -108,12 +122,80 @@ def test_filters_choose_and_order_rows(found, filters, expected):
         ({"sort": "1; DROP TABLE images"}, "no column"),
         ({"max_repeat": "2 furlongs"}, "20cm or 8in"),
         ({"max_repeat": "1,200px"}, "takes a number"),
+        ({"years": "Victorian"}, "like 1930-1939"),
         ({"min_bic_ratio": "nan"}, "takes a number"),
     ],
 )
-def test_a_mistake_is_named(found, filters, message):
+def test_a_mistake_is_named(catalogue, filters, message):
     with pytest.raises(QueryError, match=message):
-        found(**filters)
+        catalogue.find(**filters)
+
+
+FLORAL = {"repeat_layout": "half_drop", "colours": inks(_1d3157=1)}
+DATED = {
+    "circa": {"date": "c. 1935", "title": "Floral print", "acquired": "2004-03-25", "price": "12"},
+    "decade": {"date": "1930s", "title": "Lilies", "acquired": "12/03/2010", "price": "on request"},
+    "day": {"date": "1937-03-12", "title": "Leaf and box"},
+    "range": {"date": "1920-29", "title": "Florals, blue"},
+    "open": {"date": "before 1900", "title": "Catalogue of the spirit"},
+    "ancient": {"date": "3rd century BC", "title": "Iris"},
+    "unread": {"date": "Victorian", "title": "Florals"},
+    "undated": {"title": "Florals"},
+}
+UNJUDGED = ["1 row whose date gives no year", "1 row with no date"]
+
+
+@pytest.fixture(scope="module")
+def dated(tmp_path_factory):
+    """Its records are as release 0.2.0 stored them: without years."""
+    rows = [{"path": path} | (FLORAL if path in ("circa", "range", "unread") else {}) for path in DATED]
+    return finder(handmade(tmp_path_factory.mktemp("dated"), rows, [{"path": p} | DATED[p] for p in DATED]))
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected", "passed_over"),
+    [
+        ({"years": "1930-1939"}, "circa day decade", UNJUDGED),
+        ({"years": ["1940-", "250 BC"]}, "ancient circa open", UNJUDGED),
+        ({"years": "-1920", "sort": "-date"}, "range open ancient", UNJUDGED),
+        ({"years": "19th century", "text": "spirit"}, "open", []),
+        ({"where": "date>=1930"}, "circa day decade", UNJUDGED),
+        ({"where": ["date>1920s", "date<1937"]}, "circa decade", UNJUDGED),
+        ({"where": ["date>=1937-04-01", "title!=Florals"]}, "circa decade", []),
+        ({"where": "price>10"}, "circa", ["1 row whose price is not a number", "6 rows with no price"]),
+        (
+            {"where": ["acquired>2000-01-01", "acquired!="]},
+            "circa",
+            ["1 row whose acquired is not written like 2000-01-01"],
+        ),
+        ({"text": "florals"}, "circa range undated unread", []),
+        ({"text": '"florals"'}, "range undated unread", []),
+        ({"text": "lily"}, "decade", []),
+        ({"text": "leaves boxes"}, "day", []),
+        ({"text": "cats"}, "", []),
+        ({"text": "iris"}, "ancient", []),
+        ({"search": "Blue 1930s half-drop florals"}, "circa", UNJUDGED[:1]),
+        ({"search": "half drop florals from the early 20th century, in blue"}, "circa range", UNJUDGED[:1]),
+        ({"search": '"blue" florals'}, "range", []),
+    ],
+)
+def test_dates_and_words_find_what_is_meant_and_say_what_they_cannot_judge(
+    dated, recwarn, filters, expected, passed_over
+):
+    assert dated(**filters) == expected
+    said = [str(warning.message) for warning in recwarn if warning.category is PassedOver]
+    assert said == [f"Passed over {rows}." for rows in passed_over]
+
+
+def test_an_earlier_releases_column_with_one_of_our_new_names_stays_the_records(tmp_path):
+    record = {"path": "a", "year_from": "1930", "year_to": "1935", "piece": "b"}
+    (row,) = handmade(tmp_path, [{"path": "a"}], [record]).find(years=1933).to_pylist()
+    assert [row[name] for name in ("year_to", "record_year_to", "piece", "record_piece")] == [
+        1935,
+        "1935",
+        None,
+        "b",
+    ]
 
 
 def test_dyes_get_their_everyday_names(tmp_path):
@@ -124,18 +206,15 @@ def test_dyes_get_their_everyday_names(tmp_path):
     assert all(name in given and len(given) <= 2 for name, given in zip(COLOURS, names, strict=True))
 
 
-@pytest.mark.parametrize(
-    ("dye", "names"),
-    [
-        ("c7786c", "red pink"),
-        ("1f7a76", "green blue teal"),
-        ("d4af37", "yellow gold"),
-        ("d9c9a8", "cream beige"),
-    ],
-)
-def test_a_colour_answers_to_every_name_that_people_might_give_it(tmp_path, dye, names):
-    catalogue = handmade(tmp_path, [{"path": dye, "colours": inks(**{f"_{dye}": 1})}])
-    assert len(catalogue.find(colour=names.split())) == 1
+def test_a_colour_answers_to_every_name_that_people_might_give_it(tmp_path):
+    dyes = {
+        "c7786c": "red pink",
+        "1f7a76": "green blue teal",
+        "d4af37": "yellow gold",
+        "d9c9a8": "cream beige",
+    }
+    found = finder(handmade(tmp_path, [{"path": dye, "colours": inks(**{f"_{dye}": 1})} for dye in dyes]))
+    assert [dye for dye, names in dyes.items() if dye not in found(colour=names.split())] == []
 
 
 def test_the_layouts_are_those_that_the_analysis_gives():

@@ -33,7 +33,9 @@ def test_each_command_runs(scratch, monkeypatch):
     (scratch.root / "offered.jpg").write_bytes((scratch.archive / "check.png").read_bytes())
     commands = re.findall(
         r"^archive-lattice ((?:query|similar|groups|thumbnails|browse.*--export) .*)",
-        QUERYING + BROWSING + (DOCS / "relations.md").read_text("utf-8"),
+        QUERYING
+        + BROWSING
+        + "".join((DOCS / name).read_text("utf-8") for name in ("relations.md", "records.md")),
         re.MULTILINE,
     )
     assert len(commands) > 8

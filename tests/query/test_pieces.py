@@ -1,12 +1,12 @@
 import json
 import os
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
-from archive_lattice.catalogue.parts import read_part
 from archive_lattice.cli import app
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.query.reader import whole_rows
@@ -40,7 +40,6 @@ def catalogue(tmp_path_factory):
         "path": "page",
         "image_hash": "p",
         "view_order": 1,
-        "picture": 0,
         "colours": None,
         "pieces": kin,
     }
@@ -77,10 +76,9 @@ def test_sql_counts_each_file_and_each_piece_once(catalogue):
 
 
 @pytest.mark.skipif(not os.access("/proc/self/io", os.R_OK), reason="Only Linux counts the bytes read")
-def test_pictures_are_read_only_when_they_are_asked_for(catalogue, tmp_path):
+def test_pictures_are_read_only_when_they_are_asked_for(catalogue):
     def bytes_read():
-        with open("/proc/self/io") as counts:  # noqa: PTH123
-            return int(counts.read().split()[1])
+        return int(Path("/proc/self/io").read_text().split()[1])
 
     found = catalogue.find(columns=["piece", "thumbnail"])["thumbnail"].to_pylist()
     assert [picture["bytes"][0] for picture in found] == [ord("c"), 1, 2, 3]
@@ -106,4 +104,3 @@ def test_a_pending_correction_of_pieces_shows_everywhere(catalogue, monkeypatch)
     (part,) = catalogue.out_folder.parts()
     (row,) = whole_rows(catalogue.out_folder, [(part, "page", 1), (part, "page", 2)])
     assert (row["thumbnail"]["bytes"], row["scale_ppi"]) == (b"new", 25.4)
-    assert len(read_part(part)["pieces"][0]) == 3

@@ -57,7 +57,7 @@ def test_a_query_is_put_again_when_a_run_takes_a_part_away(tmp_path):
 
     def count(database):
         doomed.unlink(missing_ok=True)
-        return database.connection.sql("SELECT max(path) FROM images").fetchall()
+        return database.connection.sql("SELECT max(path) FROM located_cloths").fetchall()
 
     assert consult(out_folder, count) == [("a",)]
 

@@ -94,7 +94,9 @@ def test_any_text_is_refused_or_gives_years_in_order(text):
     ("names", "columns"),
     [
         ("title acquisition_date date_photographed artist_begin_date record_created update", ""),
-        ("accession_year period production_date date", "date production_date period"),
+        ("accession_year period production_date date", "date period"),
+        ("date_created production_date", "production_date"),
+        ("datestart dateend datedisplay", "datestart dateend datedisplay"),
         ("object_date object_end_date object_begin_date", "object_begin_date object_end_date object_date"),
         ("record_year_from record_year_to", "record_year_from record_year_to"),
         ("designer_dates datierung", "datierung"),

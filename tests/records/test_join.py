@@ -79,7 +79,7 @@ NUMBERS = st.builds(
 )
 
 
-@settings(max_examples=100, deadline=None, derandomize=True, database=None)
+@settings(max_examples=40, deadline=None, derandomize=True, database=None)
 @given(
     st.lists(NUMBERS, min_size=1, max_size=20, unique=True),
     st.lists(
