@@ -19,7 +19,6 @@ from archive_lattice.design.description import Design, describe_picture, describ
 from archive_lattice.design.swatch import Swatch
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
-from archive_lattice.images.resize import Pyramid
 from archive_lattice.lattice import paper
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
@@ -81,11 +80,10 @@ def analyse(
     settings = settings or Settings()
     with timed("decode", timings):
         picture = picture_from(image, settings)
-    pyramid = Pyramid(picture.pixels)
     with timed("lattice", timings):
-        outlines = [] if settings.analysis.method == "paper" else find_pieces(pyramid)
+        outlines = [] if settings.analysis.method == "paper" else find_pieces(picture.pyramid)
     if not outlines:
-        return _analyse_cloth(picture, pyramid, None, settings, timings)
+        return _analyse_cloth(picture, None, settings, timings)
 
     whole = Box(0, 0, picture.width, picture.height)
     boxes = [
@@ -129,7 +127,7 @@ def analyse_piece(
     with timed("decode", timings):
         part = picture.part(*box)
     own = outline and outline.cropped(*part.pixels.shape[1::-1])
-    found = _analyse_cloth(part, Pyramid(part.pixels), own, settings, timings)
+    found = _analyse_cloth(part, own, settings, timings)
     x, y = box[:2]
     return replace(
         found,
@@ -147,7 +145,7 @@ def describe_piece(
 ) -> tuple[Box, Design]:
     """`describe` for the piece in that box of an image, as sharply as `analyse_piece` sees it."""
     part = picture.part(*box)
-    outline = find_cloth(part.pixels)
+    outline = find_cloth(part.pyramid)
     cloth = Box(*outline.bounds).scaled(*np.divide(box[2:], outline.size).tolist())
     crop, design = describe(part, lattice=lattice, period=period, cloth=cloth, outline=outline)
     return crop.moved(box.x, box.y), design
@@ -155,7 +153,6 @@ def describe_piece(
 
 def _analyse_cloth(
     picture: Picture,
-    pyramid: Pyramid,
     outline: Cloth | None,
     settings: Settings,
     timings: dict[str, float] | None,
@@ -163,7 +160,7 @@ def _analyse_cloth(
     pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
     # BLAS rounds differently on several threads, and an answer must be the same here as on a worker.
     with timed("lattice", timings), one_blas_thread():
-        views = Views.of(pyramid, Cloth.filling(*pixels.shape[1::-1]) if is_paper else outline)
+        views = Views.of(picture.pyramid, Cloth.filling(*pixels.shape[1::-1]) if is_paper else outline)
         verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(views)
     if not verdict.is_regular:
         # The published method names a best lattice even where it finds no repeat. That is the runner-up.
@@ -268,9 +265,10 @@ def _swatch_of(picture: Picture, cloth: Box, outline: Cloth | None = None) -> Sw
     x, y = min(x, width - 1), min(y, height - 1)
     box = Box(x, y, min(across, width - x), min(down, height - y))
     if outline is None and box[2:] != (width, height):
-        outline = find_cloth(picture.pixels)
+        outline = find_cloth(picture.pyramid)
     mask = None if outline is None or outline.mask.all() else outline.within(box).view(bool)
-    return Swatch(picture.pixels[box.slices], mask if mask is not None and mask.any() else None)
+    pixels = picture.pyramid if box[2:] == (width, height) else picture.pixels[box.slices]
+    return Swatch(pixels, mask if mask is not None and mask.any() else None)
 
 
 def _describe_draped(picture: Picture, mesh: Mesh, flattened: Flattened) -> tuple[Box, Design]:

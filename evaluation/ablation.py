@@ -12,7 +12,7 @@ import numpy as np
 
 from archive_lattice.cloth import Cloth
 from archive_lattice.images.reading import read_picture
-from archive_lattice.lattice import estimate, fitted, hypotheses, links, model, patches, search, view
+from archive_lattice.lattice import estimate, fitted, hypotheses, links, model, patches, search, view, views
 from evaluation.judging import is_right
 from evaluation.labels import LABELS, Example, read_examples
 from evaluation.markdown import filled
@@ -31,7 +31,7 @@ def _constants(group: str, **values: float) -> Switch:
 
 SWITCHES: dict[str, Switch] = {
     "nothing": nullcontext,
-    "the mask": _setting(estimate, find_cloth=lambda pyramid: Cloth.filling(*pyramid.pixels.shape[1::-1])),
+    "the mask": _setting(views, find_cloth=lambda pyramid: Cloth.filling(*pyramid.pixels.shape[1::-1])),
     "colour": _setting(view, COLOUR_BOOST=-2),
     "whitening": _setting(patches, WHITENING=0),
     "close-ups": _setting(search, CLOSE_UPS=()),

@@ -10,7 +10,6 @@ from archive_lattice.catalogue.repeat import Repeat, cell_columns, repeat_column
 from archive_lattice.catalogue.schema import PIECE
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
-from archive_lattice.images.resize import fit
 from archive_lattice.settings import Settings
 
 # Any real change to an image touches these rows; hashing all of them would cost a fifth of a thumbnail.
@@ -46,7 +45,7 @@ def piece_columns(picture: Picture, piece: Analysis, settings: Settings) -> dict
 
 
 def _likeness_columns(picture: Picture, settings: Settings) -> dict[str, Any]:
-    preview = jpeg.encode(fit(picture.pixels, settings.thumbnail.preview_size), settings.thumbnail.quality)
+    preview = jpeg.encode(picture.pyramid.fit(settings.thumbnail.preview_size), settings.thumbnail.quality)
     return {"mean_rgb": list(picture.mean_rgb), "preview": {"bytes": preview, "path": None}}
 
 

@@ -55,9 +55,7 @@ def find_cloth(pixels: np.ndarray | Pyramid) -> Cloth:
     """
     pyramid = Pyramid.of(pixels)
     height, width = pyramid.pixels.shape[:2]
-    scale = min(1.0, SIDE / math.sqrt(width * height))
-    small = pyramid.shrunk((0, 0, width, height), max(1, round(width * scale)), max(1, round(height * scale)))
-    lab = cv2.cvtColor(small, cv2.COLOR_RGB2LAB)
+    lab = cv2.cvtColor(pyramid.reduced_to(SIDE), cv2.COLOR_RGB2LAB)
     edges = cv2.transform(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, _SPECK[:2, :2]), np.ones((1, 3)))
     whole = np.ones_like(edges)
     cloth = _without_surround(lab, edges, whole)
@@ -77,7 +75,7 @@ def _without_surround(lab: np.ndarray, edges: np.ndarray, region: np.ndarray) ->
     rim = region > _eroded(region)
     if not rim.any():
         return None
-    colour = np.median(lab[rim][::3], axis=0)
+    colour = np.median(lab.reshape(-1, 3).take(np.flatnonzero(rim)[::3], axis=0), axis=0)
     distance = cv2.transform(cv2.absdiff(lab, np.append(colour, 0)), COLOUR_WEIGHTS)
     is_near = distance < NEAR_COLOUR
     if is_near[rim].mean() < LEAST_RIM or (grain := np.median(edges[rim & is_near])) > ROUGHEST_GRAIN:

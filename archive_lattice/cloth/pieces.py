@@ -62,9 +62,7 @@ def find_pieces(pixels: np.ndarray | Pyramid) -> list[Cloth]:
     if not _has_bare_rim(pyramid):
         return []
     height, width = pyramid.pixels.shape[:2]
-    scale = min(1.0, SIDE / math.sqrt(width * height))
-    small = pyramid.shrunk((0, 0, width, height), max(1, round(width * scale)), max(1, round(height * scale)))
-    lab = cv2.cvtColor(small, cv2.COLOR_RGB2LAB)
+    lab = cv2.cvtColor(pyramid.reduced_to(SIDE), cv2.COLOR_RGB2LAB)
     outlines = max((_pieces_in(layout, lab) for layout in layouts(lab)), key=len, default=[])
     # The outermost pixels are a blend of cloth, shadow and paper.
     masks = (cv2.erode(filled([outline], lab.shape), square(3)) for outline in _in_reading_order(outlines))

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from archive_lattice.images.resize import Pyramid
+
 # OpenCV refuses to sample an image with a longer side than this.
 _LONGEST_REMAP = 32766
 
@@ -15,15 +17,15 @@ class Swatch:
     Parameters
     ----------
     pixels
-        uint8 (y, x, channel).
+        uint8 (y, x, channel), or a pyramid of them.
     mask
         Booleans (y, x) that are true on the cloth, unless the cloth is everywhere.
     """
 
-    def __init__(self, pixels: np.ndarray, mask: np.ndarray | None = None) -> None:
-        self.size = np.array(pixels.shape[1::-1])
+    def __init__(self, pixels: np.ndarray | Pyramid, mask: np.ndarray | None = None) -> None:
+        self._pyramid = Pyramid.of(pixels)
+        self.size = np.array(self._pyramid.pixels.shape[1::-1])
         self.mask = mask
-        self._levels = [pixels]
 
     def sample(self, points: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarray]:
         """Read the colours at a grid of points.
@@ -54,11 +56,7 @@ class Swatch:
     def reduced(self, at_most: float) -> tuple[np.ndarray, int]:
         """The cloth reduced by the largest power of two up to `at_most`, and that power."""
         level = int(np.log2(max(1, min(at_most, self.size.max()))))
-        while len(self._levels) <= level:
-            height, width = (max(1, side // 2) for side in self._levels[-1].shape[:2])
-            even = self._levels[-1][: 2 * height, : 2 * width]  # OpenCV is quick only at an exact half.
-            self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
-        return self._levels[level], 2**level
+        return self._pyramid.halved(level), 2**level
 
 
 def look_up(values: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from archive_lattice.images.arrays import ArrayMaster, Sliceable
 from archive_lattice.images.master import Master
-from archive_lattice.images.resize import fitted, shrink
+from archive_lattice.images.resize import Pyramid, fitted, shrink
 from archive_lattice.images.window import Window, as_stored, turned_size, upright
 
 # An original is halved until it has no more pixels than this. A repeat that fits 100 times across the image
@@ -83,6 +83,11 @@ class Picture:
     def factor(self) -> int:
         """Pixels of the original to one of the working copy, along each side."""
         return working_factor(self.width, self.height)
+
+    @cached_property
+    def pyramid(self) -> Pyramid:
+        """The working copy and its halvings, which every stage shares."""
+        return Pyramid(self.pixels)
 
     @cached_property
     def mean_rgb(self) -> tuple[float, float, float]:

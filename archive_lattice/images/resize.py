@@ -63,6 +63,17 @@ class Pyramid:
             self.halved(level)[top:bottom, left:right], corner % 1, steps / 2**level, (width, height)
         )
 
+    def fit(self, size: int) -> np.ndarray:
+        """The whole image with its long side at most `size`; never enlarged."""
+        height, width = self.pixels.shape[:2]
+        return self.shrunk((0, 0, width, height), *fitted(width, height, size))
+
+    def reduced_to(self, side: int) -> np.ndarray:
+        """The whole image in about `side`² pixels; never enlarged."""
+        height, width = self.pixels.shape[:2]
+        scale = min(1.0, side / math.sqrt(width * height))
+        return self.shrunk((0, 0, width, height), max(1, round(width * scale)), max(1, round(height * scale)))
+
     def halved(self, times: int) -> np.ndarray:
         """The image after that many halvings."""
         while len(self._levels) <= times:

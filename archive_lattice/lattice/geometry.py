@@ -119,7 +119,13 @@ class Lattice:
 
     def matches(self, other: "Lattice", *, tolerance: float = 0.05) -> bool:
         """Whether this generates `other`, each of its vectors to within that share of its length."""
-        steps = self.coordinates(other.basis).round()
-        errors = np.hypot(*(steps @ self.basis - other.basis).T)
-        is_primitive = abs(steps[0, 0] * steps[1, 1] - steps[0, 1] * steps[1, 0]) == 1
-        return bool(is_primitive and (errors <= tolerance * np.array(other.lengths)).all())
+        (a, b), (c, d) = self.t1, self.t2
+        if not 0 < self.area < math.inf or not math.isfinite(other.area):
+            return False
+        steps = []
+        for x, y in (other.t1, other.t2):
+            i, j = round((x * d - y * c) / (a * d - b * c)), round((y * a - x * b) / (a * d - b * c))
+            if math.hypot(i * a + j * c - x, i * b + j * d - y) > tolerance * math.hypot(x, y):
+                return False
+            steps.append((i, j))
+        return Lattice(*steps).area == 1

@@ -6,9 +6,8 @@ from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from archive_lattice.lattice.patches import CHANCE_SHARPNESS, SLIDE, Patches, change_along, least_change
+from archive_lattice.lattice.patches import CHANCE_SHARPNESS, SLIDE, Patches, change_along
 
 # A view cannot tell a copy from the patch itself if it is nearer than this many pixels.
 SHORTEST = 3.3
@@ -124,6 +123,15 @@ def summit(before: np.ndarray, at: np.ndarray, after: np.ndarray) -> tuple[np.nd
     return offset, slope * offset / 4
 
 
+def _squares(likeness: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """The values (corner, slide) in the squares of all slides, whose top lefts are at those flat indices."""
+    side, step, row = 2 * SLIDE + 1, likeness.itemsize, likeness.strides[1]
+    # Each row of a square is copied as one item, which is several times quicker than value by value.
+    shape = max(0, likeness.size - (side - 1) * (row // step + 1)), side
+    squares: np.ndarray = np.ndarray(shape, f"V{side * step}", likeness, strides=(step, row))
+    return squares[corners].view(likeness.dtype)
+
+
 def _links(patches: Patches, vectors: np.ndarray) -> Links:
     view, likeness = patches.view, patches.likeness
     height, width = view.mask.shape
@@ -139,14 +147,14 @@ def _links(patches: Patches, vectors: np.ndarray) -> Links:
     index, way, patch = np.nonzero(is_linked)
     x, y = x[is_linked], y[is_linked]
 
-    around = sliding_window_view(likeness, (2 * SLIDE + 1,) * 2, (1, 2))[patch, y, x]
-    around = around.reshape(len(patch), len(_SQUARED_SLIDES))
+    row = likeness.shape[2]
+    corner = (patch * likeness.shape[1] + y) * row + x
+    around = _squares(likeness, corner)
     around -= np.outer(SLIDE_COST / (LEAST_PLAY + PLAY * lengths) ** 2, _SQUARED_SLIDES).take(index, axis=0)
     best = around.argmax(axis=1)
     x, y = x + _SLIDES[0].take(best), y + _SLIDES[1].take(best)
 
     # A copy seldom lies on a whole pixel. Unless its peak is interpolated, a multiple that does would win.
-    row = likeness.shape[2]
     place = (patch * likeness.shape[1] + y + SLIDE) * row + x + SLIDE
     peak, left, right, above, below = likeness.take(
         place + np.array([[0], [-1], [1], [-row], [row]]), mode="clip"
@@ -156,7 +164,6 @@ def _links(patches: Patches, vectors: np.ndarray) -> Links:
     y_slide = (y.astype(np.float32) + y_offset - targets[1][is_linked]) * signs[way]
 
     cos, sin = (steps / lengths[:, None]).T.take(index, axis=1)
-    origins = view.in_picture(patches.points).astype(np.float32)
     return Links(
         translation=index,
         length=lengths[index],
@@ -165,10 +172,10 @@ def _links(patches: Patches, vectors: np.ndarray) -> Links:
         slide_across=y_slide * cos - x_slide * sin,
         likeness=np.minimum(peak + x_rise + y_rise, 1),
         best=patches.best[patch],
-        chance=patches.chance.astype(np.float32)[patch],
+        chance=patches.chance[patch],
         energy=patches.energy[patch],
         change=change_along(patches.structure.take(patch, axis=0), cos, sin),
-        cornerness=2 * least_change(patches.structure)[patch],
-        x=origins[patch, 0],
-        y=origins[patch, 1],
+        cornerness=patches.cornerness[patch],
+        x=patches.origins[0].take(patch),
+        y=patches.origins[1].take(patch),
     )

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -61,7 +62,9 @@ class Patches:
         own_places[np.arange(len(x)), y + SLIDE - 2, x + SLIDE - 2] = 0
         # Every other row and column is enough for a mean, since a peak is wider than a pixel.
         weights = CHANCE_SHARPNESS * likeness[:, SLIDE:-SLIDE:2, SLIDE:-SLIDE:2]
-        chance = np.log(4 * np.exp(weights, out=weights).sum(axis=(1, 2)) / max(1, view.mask.sum()))
+        flat = weights.reshape(-1, weights.shape[2])
+        cv2.exp(flat, flat)  # This is three times as quick as NumPy's.
+        chance = np.log(4 * np.einsum("ijk->i", weights) / max(1, cv2.countNonZero(view.mask)))
         structure = tensors[y, x] / tensors[y, x, ::2].sum(axis=1, keepdims=True)
         points = np.column_stack([x, y])
         return cls(
@@ -74,6 +77,16 @@ class Patches:
             structure,
         )
 
+    @cached_property
+    def origins(self) -> np.ndarray:
+        """The x and the y (2, patch) of their centres, in pixels of the picture."""
+        return self.view.in_picture(self.points).T.astype(np.float32, order="C")
+
+    @cached_property
+    def cornerness(self) -> np.ndarray:
+        """From 0 for a patch that shows a line, to 1 for one that changes equally in all directions."""
+        return 2 * least_change(self.structure)
+
 
 def change_along(structure: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The share of a patch's change that lies in the direction (x, y): none along a line, all across it."""
@@ -83,7 +96,7 @@ def change_along(structure: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndar
 
 def least_change(structure: np.ndarray) -> np.ndarray:
     """The lesser eigenvalue of each structure tensor, which is zero on a line and large on a corner."""
-    xx, xy, yy = np.moveaxis(structure, -1, 0)
+    xx, xy, yy = structure[..., 0], structure[..., 1], structure[..., 2]
     return np.maximum(0, (xx + yy) / 2 - np.sqrt((xx - yy) ** 2 / 4 + xy * xy))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -41,7 +42,7 @@ class View:
     window: Box
     """What it shows of the picture."""
 
-    @property
+    @cached_property
     def scale(self) -> np.ndarray:
         """Its pixels per pixel of the picture, in x and y."""
         return np.divide(self.mask.shape[::-1], self.window[2:])
