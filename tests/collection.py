@@ -3,8 +3,10 @@
 import cv2
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from archive_lattice import Settings, synthetic
+from archive_lattice.cli import app
 from archive_lattice.images.resize import fit
 from archive_lattice.settings import ScaleSettings
 from tests.sampler import Sampler, copy_of
@@ -43,6 +45,10 @@ def snapshot(pixels, corners, size=400):
 class Collection(Sampler):
     def index(self, settings=SETTINGS, **options):
         return super().index(settings, **options)
+
+    def command(self, name, *arguments):
+        """Run a command on the catalogue, in this process."""
+        return CliRunner().invoke(app, [name, str(self.out), *arguments])
 
     def column(self, name):
         """Its values by path."""

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 SHOWN_COLUMNS = ["kind", "repeat_layout", "repeat_width_px", "repeat_height_px"]
 # The drawings of this many cloths from the index of features, and this many by signature, are compared.
-BY_FEATURES, BY_SIGNATURE = 20, 10
+BY_FEATURES, BY_SIGNATURE = 12, 6
 # For a catalogued cloth the runs have compared the nearest signatures, and its features are clean.
 BY_FEATURES_IF_CATALOGUED = 5
 # The distance of the same design is less than this, and that of a cloth that is only alike is more.

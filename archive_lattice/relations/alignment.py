@@ -101,7 +101,7 @@ class _Pairs:
 
     def refined(self, chosen: np.ndarray) -> Alignment | None:
         """Fit a map to some pairs, and then again to all the pairs that it explains."""
-        tolerance = float(np.median(self._tolerances[chosen]))
+        tolerance = float(self._tolerances[chosen].mean())
         affine, _ = cv2.estimateAffine2D(*self._points(chosen), ransacReprojThreshold=tolerance, maxIters=200)
         if affine is None:
             return None

@@ -24,7 +24,7 @@ from archive_lattice.relations.files import read_table, write_table
 MOST_IN_SHARD = 4096
 # A search compares each of its features with about this many others, however large the index is, until it
 # is down to one list in each shard.
-COMPARISONS = 40_000
+COMPARISONS = 20_000
 # Each feature votes for the pictures of this many of its nearest neighbours.
 VOTES = 10
 

@@ -22,15 +22,15 @@ FEATURE = np.dtype(
     ]
 )
 
-# The cloth is described at the area of a square of this side, which takes about 2 ms.
-STORED_SIDE = 300
-STORED_FEATURES = 300
+# The cloth is described at the area of a square of this side, which takes under 2 ms.
+STORED_SIDE = 270
+STORED_FEATURES = 260
 # An image that is searched for is described at each of these sides, with up to this many features. The small
 # sides suit a snapshot of a detail, and the large one a snapshot that shows more than the catalogued image.
-SOUGHT_SIDES = {432: 200, 300: 350, 208: 400, 145: 400, 100: 300, 70: 150}
+SOUGHT_SIDES = {389: 120, 270: 250, 188: 300, 130: 300, 90: 220, 63: 110}
 # Each level of ORB's pyramid is this much smaller than the last.
 LEVEL_STEP = 1.2
-STORED_LEVELS, SOUGHT_LEVELS = 3, 2
+STORED_LEVELS, SOUGHT_LEVELS = 2, 2
 # A feature describes a patch of this many pixels across. ORB's usual 31 is too much of a small detail.
 PATCH = 23
 # A corner lies at least this many pixels from the edge, so that most of its patch is in view.
@@ -120,11 +120,15 @@ def _features(
     if not corners:
         return np.empty(0, FEATURE)
     # OpenCV keeps every corner that ties with the weakest, and an exact repeat has many that tie.
-    kept = np.linspace(0, len(corners) - 1, min(count, len(corners))).astype(int)
-    x, y, angles, sizes = np.array([(*corners[k].pt, corners[k].angle, corners[k].size) for k in kept]).T
+    kept = np.arange(min(count, len(corners))) * len(corners) // min(count, len(corners))
+    corners = [corners[k] for k in kept.tolist()]
+    angles, sizes = (
+        np.array([corner.angle for corner in corners]),
+        np.array([corner.size for corner in corners]),
+    )
     steps, longer_side = np.divide(part.shape[::-1], view.shape[::-1]), max(grey.shape)
-    places = ((np.column_stack([x, y]) + 0.5) * steps + cloth[:2]) / longer_side
-    features = np.empty(len(x), FEATURE)
+    places = ((np.asarray(cv2.KeyPoint.convert(corners)) + 0.5) * steps + cloth[:2]) / longer_side
+    features = np.empty(len(kept), FEATURE)
     features["place"] = np.round(_PLACE_UNITS * places.clip(0, 1))
     features["angle"] = np.round(angles * 256 / 360) % 256
     features["fineness"] = np.round(_FINENESS_UNITS * np.log2(longer_side / (sizes * steps[0]))).clip(0, 255)

@@ -14,7 +14,7 @@ from archive_lattice.relations.listing import BOX_COLUMNS, pieces_of, read_rows
 
 _COLUMNS = [
     *("path", "image_hash", "sha256", "status", "size_bytes", "width", "height", "dpi"),
-    *(*SCALE_COLUMNS, *SHARED_COLUMNS),
+    *(*BOX_COLUMNS, *SCALE_COLUMNS, *SHARED_COLUMNS),
 ]
 _PIECE_COLUMNS = ["piece", *BOX_COLUMNS]
 

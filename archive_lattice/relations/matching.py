@@ -33,8 +33,8 @@ FAMILY_CORRELATION = 0.82
 LEAST_LIKENESS = 0.5
 # Symmetrical cells are often alike by chance, so this share of the next best turn's likeness is taken off.
 CHANCE = 0.4
-# A cell of less intricacy than this is simple.
-INTRICATE = 50
+# A cell of less intricacy than this is simple. Sharp dots come just under it.
+INTRICATE = 110
 # What must then be left, by the least intricacy at which it applies. Even stripes are all alike.
 MARGINS = ((INTRICATE, 0.43), (6, 0.47))
 # A cell is symmetrical if its likeness at the next best turn is this share of the best.

@@ -20,8 +20,6 @@ from archive_lattice.relations.portrait import PORTRAIT_COLUMNS, Portrait
 
 # A record's height and width are those of the outline only if the cloth fills this share of a rectangle.
 LEAST_FILLED = 0.85
-# An object is wholly in view if there is backdrop all round it, of this share of the image's longer side.
-LEAST_MARGIN = 0.005
 # The stored pictures of this many pairs are held at once.
 PAIRS_AT_ONCE = 2000
 
@@ -39,7 +37,7 @@ class Measures:
         self._table, self._has_grown = read_table(self._file, _MEASURES), False
 
     def outlines(self, holdings: Holdings, places: list[int]) -> dict[int, list[float]]:
-        """The longer and the shorter side of each cloth that is rectangular and wholly in view."""
+        """The longer and the shorter side of each cloth that is rectangular."""
         pairs = [(place, place) for place in places]
         found = self._measured(holdings, pairs, _OUTLINE_COLUMNS, lambda one, _: _outline(one))
         return {place: sides for (place, _), sides in found.items()}
@@ -79,11 +77,7 @@ class Measures:
 
 
 def _outline(image: Portrait) -> list[float]:
-    box, (width, height) = box_of("cloth", image.row), image.size
-    if min(box.x, box.y, width - box.x - box.width, height - box.y - box.height) < LEAST_MARGIN * max(
-        image.size
-    ):
-        return []
+    box = box_of("cloth", image.row)
     mask = find_cloth(image.preview).mask
     contour = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
     # The preview is too coarse to give the size, so its outline is stretched to the box that the row has.

@@ -41,7 +41,7 @@ class Portrait:
         """The width and height of what the preview shows, in the original's pixels."""
         return self.box.width, self.box.height
 
-    @property
+    @cached_property
     def box(self) -> Box:
         """Where that lies in the original."""
         is_piece = self.row.get("piece")

@@ -11,6 +11,7 @@ from archive_lattice.records.scale import SOURCES, Scale, Scales
 from archive_lattice.records.units import CM_PER_INCH
 from archive_lattice.relations.groups import Groups
 from archive_lattice.relations.holdings import Holdings
+from archive_lattice.relations.listing import BOX_COLUMNS
 from archive_lattice.relations.measures import Measures
 from archive_lattice.relations.objects import View
 
@@ -18,6 +19,8 @@ from archive_lattice.relations.objects import View
 AGREEMENT = 0.01
 # The outline must have the record's shape to within this share. Fringes and rounding account for that much.
 SHAPE_TOLERANCE = 0.05
+# An object is wholly in view if there is backdrop all round it, of this share of the image's longer side.
+LEAST_MARGIN = 0.005
 # A view is compared with at most this many scaled views of its object.
 VIEWS_TRIED = 3
 
@@ -93,12 +96,12 @@ class _Images:
 
     def take_dimensions(self, facts: pa.Table, measures: Measures) -> bool:
         """Scale the images that show a whole object of their record's shape. Returns whether any do."""
-        sized = facts.select(["place", "longer_cm", "shorter_cm"]).drop_null().to_pydict()
-        sizes = {
-            int(self._groups.best_copy[place]): np.array(sides)
-            for place, *sides in zip(*sized.values(), strict=True)
-            if place not in self.scales and self._groups.views[place] != View.DETAIL
-        }
+        sized = facts.select(["place", "longer_cm", "shorter_cm"]).drop_null()
+        places, *sides = (column.to_numpy() for column in sized.columns)
+        pictures, centimetres = self._groups.best_copy[places], np.column_stack(sides)
+        is_wanted = ~np.isin(places, list(self.scales)) & (self._groups.views[places] != View.DETAIL)
+        is_wanted &= self._could_be_whole(pictures, centimetres)
+        sizes = dict(zip(pictures[is_wanted].tolist(), centimetres[is_wanted], strict=True))
         before = len(self.scales)
         for place, outline in measures.outlines(self._holdings, list(sizes)).items():
             along, across = np.multiply(outline, self._sides[place]) / sizes[place] * CM_PER_INCH
@@ -122,6 +125,21 @@ class _Images:
         for (place, other), extent in measures.extents(self._holdings, pairs).items():
             self.scales.setdefault(place, Scale(self._ppi_from(other, place) / extent, "view"))
         self._carry_to_copies()
+
+    def _could_be_whole(self, places: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Which images have one cloth with backdrop all round it, in a box that suits its size (n, 2)."""
+        x, y, across, down, width, height = (
+            self._holdings[name][places] for name in (*BOX_COLUMNS, "width", "height")
+        )
+        has_margin = (
+            np.min([x, y, width - x - across, height - y - down], axis=0)
+            >= LEAST_MARGIN * self._sides[places]
+        )
+        # A cloth that lies askew has a squarer box than its own shape, but never a longer one.
+        is_squat = (
+            np.maximum(across / down, down / across) <= (1 + 2 * SHAPE_TOLERANCE) * sizes[:, 0] / sizes[:, 1]
+        )
+        return has_margin & is_squat & ~np.isin(places, self._holdings.pages)
 
     def _carry_to_copies(self) -> None:
         best_copy, origins = self._groups.best_copy, dict[int, int]()

@@ -8,7 +8,7 @@ from archive_lattice.images.resize import fit
 from archive_lattice.pipeline.arranging import regroup
 from archive_lattice.relations import links
 from archive_lattice.relations.objects import objects_of
-from tests.collection import COLOURWAY, DETAIL, FRONT, HANGING, OTHER, WEB, floral
+from tests.collection import COLOURWAY, DETAIL, FRONT, HANGING, OTHER, WEB, floral, hanging
 from tests.sampler import snapshot
 
 
@@ -50,9 +50,9 @@ def test_a_copy_has_the_colours_of_its_master(collection):
     assert collection.row(WEB)["colours"] == collection.stored(FRONT)["colours"]
 
 
-def test_the_command_lists_groups_and_the_space_that_copies_take(collection, cli):
+def test_the_command_lists_groups_and_the_space_that_copies_take(collection):
     listed, spare = (
-        cli("groups", collection.out, "--by", "duplicate"),
+        collection.command("groups", "--by", "duplicate"),
         (collection.archive / WEB).stat().st_size,
     )
     assert (
@@ -76,6 +76,12 @@ def test_a_family_keeps_its_id_as_members_come_go_and_move(changeable):
         "b.png",
         "forest.png",
     }
+
+
+def test_a_cloth_with_no_repeat_joins_the_family_of_its_mounted_view(changeable):
+    changeable.add("unmounted.png", hanging()[20:, 15:-10])
+    changeable.index()
+    assert together(changeable, "family", HANGING) == {HANGING, "unmounted.png"}
 
 
 def test_only_a_new_picture_is_compared(changeable, monkeypatch):
@@ -105,8 +111,8 @@ def test_the_next_run_makes_again_what_is_lost_or_damaged(changeable):
     assert changeable.column("(duplicate_of, object, family)::VARCHAR") == before
 
 
-def test_splits_and_joins_show_at_once_and_outlast_a_move(changeable, cli):
-    assert cli("groups", changeable.out, "--split", COLOURWAY).stdout == "Done.\n"
+def test_splits_and_joins_show_at_once_and_outlast_a_move(changeable):
+    assert changeable.command("groups", "--split", COLOURWAY).stdout == "Done.\n"
     change(changeable, "family", "join", COLOURWAY, OTHER)
     change(changeable, "object", "join", HANGING, OTHER)
     change(changeable, "duplicate", "split", WEB)

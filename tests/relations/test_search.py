@@ -61,7 +61,7 @@ def test_what_is_not_held_is_never_claimed(collection, pixels):
     assert claims(collection.catalogue.similar(pixels)) == {}
 
 
-def test_the_command_says_when_nothing_is_held(collection, cli):
-    assert "was recognised" in cli("similar", collection.out, OTHER).stderr
-    held = cli("similar", collection.out, COLOURWAY)
+def test_the_command_says_when_nothing_is_held(collection):
+    assert "was recognised" in collection.command("similar", OTHER).stderr
+    held = collection.command("similar", COLOURWAY)
     assert "same_design" in held.stdout and not held.stderr
