@@ -15,10 +15,12 @@ NEAR_COLOUR, COLOUR_WEIGHTS = 16, np.array([[0.5, 1, 1]])
 # A rim whose neighbouring pixels usually differ by more than this shows a design, and not a texture.
 ROUGHEST_GRAIN = 24
 # A rim rougher than SMOOTH_GRAIN may be a faint print around a label or a stain. So a thing that covers a
-# SMALL share of it is cloth only if it is DETAILED times rougher still.
+# SMALL share of it is cloth only if it is DETAILED times rougher still. So is one with no sharp outline.
 SMOOTH_GRAIN, SMALL, DETAILED = 2, 0.25, 1.5
 # An edge is a difference between neighbours of more than this, plus twice the backdrop's own grain.
 LEAST_EDGE = 3
+# A sharp outline is this many times that.
+SHARP = 2
 # This share of the rim must be backdrop. A length of cloth may run off the picture on the other sides.
 LEAST_RIM = 0.45
 # With less backdrop than this on the rim, it may be the cloth's own ground, which has a ragged outline.
@@ -91,10 +93,18 @@ def _without_surround(lab: np.ndarray, edges: np.ndarray, region: np.ndarray) ->
     if cloth is None or (plain_rim < SURROUNDED and _is_ragged(cloth)):
         return None
     is_small = cv2.countNonZero(cloth) < SMALL * cv2.countNonZero(region)
-    if is_small and grain > SMOOTH_GRAIN and np.median(edges[cloth > 0]) < DETAILED * grain:
+    is_doubtful = (is_small and grain > SMOOTH_GRAIN) or _fades_out(cloth, edges, grain)
+    if is_doubtful and np.median(edges[cloth > 0]) < DETAILED * (grain + 1):
         return None
     cloth &= ~_holes(cloth & is_plain & (distance <= HOLE_COLOUR + grain), cv2.countNonZero(cloth))
     return cloth if cv2.erode(cloth, _SPECK).any() else None
+
+
+def _fades_out(mask: np.ndarray, edges: np.ndarray, grain: float) -> bool:
+    """Whether a thing has no edge for most of its outline, as a pool of light or the crest of a fold has."""
+    outline = mask > cv2.erode(mask, _SPECK)
+    is_sharp = cv2.dilate(edges, _RIM)[outline] > SHARP * (LEAST_EDGE + 2 * grain)
+    return 2 * np.count_nonzero(is_sharp) < len(is_sharp)
 
 
 def _main_parts(foreground: np.ndarray, picture_area: int) -> np.ndarray | None:

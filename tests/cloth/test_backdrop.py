@@ -74,3 +74,9 @@ def test_a_coarse_mask_is_read_in_pixels_of_the_picture():
     cloth = Cloth(mask, (50, 40))
     assert (cloth.bounds, cloth.area) == ((20, 10, 30, 20), pytest.approx(600))
     assert cloth.within((18, 9, 4, 2)).tolist() == [[0, 0, 0, 0], [0, 0, 1, 1]]
+
+
+def test_the_lit_crest_of_a_fold_is_not_a_cloth_on_a_backdrop():
+    faint = 0.06 * synthetic.pattern(480, 480, synthetic.straight(24, 24)) + 120
+    light = 1 + 0.6 * np.exp(-(((np.arange(480) - 240) / 110) ** 2))
+    assert find_cloth((faint * light[:, None]).astype(np.uint8)).mask.all()
