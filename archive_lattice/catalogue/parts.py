@@ -4,15 +4,16 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from archive_lattice.atomic import sync_folder
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder, refuse_newer
+from archive_lattice.catalogue.packed import PackedRow, repacked
 from archive_lattice.catalogue.schema import COLUMNS, SCHEMA, VERSION_KEY, conform
 
 Row = dict[str, Any]
@@ -137,5 +138,13 @@ def next_part(out_folder: OutFolder) -> int:
 
 
 def as_table(rows: list[Row]) -> pa.Table:
-    """Make a table of rows that are given as dictionaries. A column that is left out is null."""
+    """Make a table of rows that are given as dictionaries, or packed. A column that is left out is null."""
+    tables = [
+        repacked(cast(list[PackedRow], list(some))) if pack else _from_dictionaries(list(some))
+        for pack, some in groupby(rows, key=lambda row: row.pack if isinstance(row, PackedRow) else None)
+    ]
+    return pa.concat_tables(tables) if tables else SCHEMA.empty_table()
+
+
+def _from_dictionaries(rows: list[Row]) -> pa.Table:
     return conform(pa.Table.from_struct_array(pa.array(rows, pa.struct(SCHEMA))))

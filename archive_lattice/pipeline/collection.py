@@ -22,6 +22,7 @@ from archive_lattice.pipeline.fingerprint import analysis_fingerprint, failure_f
 from archive_lattice.pipeline.given import Paths, Source, sources_of
 from archive_lattice.pipeline.rows import failed_row, sound_row
 from archive_lattice.pipeline.worker.messages import Batch, BatchResult, Job, Outcome
+from archive_lattice.pipeline.worker.packing import unpacked
 from archive_lattice.pipeline.worker.tasks import release
 from archive_lattice.records.scale import Scales
 from archive_lattice.settings import Settings, SettingsError
@@ -115,7 +116,7 @@ def _batches(source: Source, settings: Settings) -> Iterator[Batch]:
 
 def _rows(results: Iterable[BatchResult], prefix: str, settings: Settings) -> list[Row]:
     """A batch's rows, with the types that they would have if they were read back from the catalogue."""
-    (result,) = results
+    (result,) = map(unpacked, results)
     for text in result.tracebacks:
         log.error("%s", text)
     scales = Scales(settings.scale, {})

@@ -18,7 +18,11 @@ _NO_FAILURE: Row = {"status": "ok", "error": None, "will_retry": False, "crashes
 
 def sound_row(outcome: Outcome, columns: Row, fingerprint: str) -> Row:
     """The row of a file whose image `columns` describe."""
-    identity = {"sha256": outcome.sha256, "fingerprint": fingerprint}
+    identity = {
+        "sha256": outcome.sha256,
+        "fingerprint": fingerprint,
+        "corrected": bool(columns.get("corrected")),
+    }
     return BLANK_ROW | columns | identity | _file_columns(outcome.item) | _NO_FAILURE
 
 

@@ -8,10 +8,14 @@ from itertools import islice
 from archive_lattice.pipeline.worker.messages import Item
 
 # A task costs the scheduler about as much as a plain thumbnail costs a worker, so files share one.
-MOST_FILES = 128
+MOST_FILES = 256
 MOST_BYTES = 512 * 2**20
 # A batch takes at most this share of each worker's part of what is left, so that all finish together.
 SHARE_OF_REST = 1 / 4
+# The more workers there are, the longer a batch must last if the scheduler is to keep up with them. So it
+# does not shrink below this many ordinary files, or their bytes, for each worker in the cluster.
+FEWEST_FILES_PER_WORKER = 1 / 2
+ORDINARY_FILE_BYTES = 400_000
 
 
 class Backlog:
@@ -19,6 +23,7 @@ class Backlog:
         self._later = items
         self._next: deque[Item] = deque()
         self._count, self._bytes = count, size_bytes
+        self._total = count
 
     def __len__(self) -> int:
         return self._count
@@ -31,8 +36,9 @@ class Backlog:
     def take(self, workers: int) -> list[Item]:
         """The next batch for a cluster of so many workers. It always holds at least one file."""
         share = SHARE_OF_REST / workers
-        most_files = min(MOST_FILES, math.ceil(self._count * share))
-        room = min(MOST_BYTES, self._bytes * share)
+        fewest = math.floor(min(workers * FEWEST_FILES_PER_WORKER, self._total * share))
+        most_files = min(MOST_FILES, self._count, max(fewest, math.ceil(self._count * share)))
+        room = min(MOST_BYTES, max(fewest * ORDINARY_FILE_BYTES, self._bytes * share))
         self._next.extend(islice(self._later, max(0, most_files - len(self._next))))
         items = [self._next.popleft()]
         size = items[0].size_bytes

@@ -1,5 +1,7 @@
 """Keeping the workers fed, and finding which file it was when one dies."""
 
+import asyncio
+import concurrent.futures
 import logging
 import time
 from collections import deque
@@ -13,13 +15,20 @@ from distributed import Client, Future, KilledWorker
 
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.pipeline.cluster.backlog import Backlog
-from archive_lattice.pipeline.cluster.graph import submit
+from archive_lattice.pipeline.cluster.graph import Submitter
+from archive_lattice.pipeline.cluster.watch import Watch
 from archive_lattice.pipeline.report import RunReport
 from archive_lattice.pipeline.worker.messages import Batch, BatchResult, Item, Job, Outcome
+from archive_lattice.pipeline.worker.packing import unpacked
 from archive_lattice.pipeline.worker.tasks import ClusterError
 
 # Each thread has one batch running and one waiting, so that no worker idles while the coordinator writes.
 BATCHES_PER_THREAD = 2
+# One graph costs little more for many batches than for one, so a large cluster is topped up in lots. A lot
+# has one more batch for every so many threads.
+THREADS_PER_LOT = 16
+# So many results are fetched while the coordinator writes. The others wait on their workers.
+FETCHED_AHEAD = 8
 TICK_SECONDS = 1.0
 # By default a scheduler tries a task four times, and a file that hangs uses up the timeout each time.
 TIMEOUTS_BEFORE_STALL = 5
@@ -44,54 +53,76 @@ class Dispatcher:
         self, client: Client, job: Job, known_keys: Callable[[list[Item]], np.ndarray], report: RunReport
     ) -> None:
         self._client, self._job, self._known_keys, self._report = client, job, known_keys, report
+        run = job.settings.run
+        self._watch = Watch(client, run, TIMEOUTS_BEFORE_STALL * run.file_timeout_seconds)
+        self._submitter = Submitter(client)
         self._in_flight: dict[Future, _Sent] = {}
         self._finished: SimpleQueue[Future] = SimpleQueue()
+        self._fetching: deque[tuple[Future, concurrent.futures.Future]] = deque()
         self._suspects: deque[Item] = deque()
-        self._threads = 0
-        self._counted_at = -TICK_SECONDS
-        self._staffed_at = self._answered_at = time.monotonic()
 
     def results(self, backlog: Backlog) -> Generator[BatchResult, None, None]:
         """Each batch's result as it comes, and an empty one for every second in which none does."""
         try:
             while backlog or self._suspects or self._in_flight:
-                self._count_workers()
                 self._top_up(backlog)
-                try:
-                    result = self._collect(self._finished.get(timeout=TICK_SECONDS))
-                except Empty:
-                    self._refuse_stall()
+                self._fetch_ahead()
+                if self._fetching and concurrent.futures.wait([self._fetching[0][1]], TICK_SECONDS).done:
+                    result = self._collect(*self._fetching.popleft())
+                else:
+                    self._watch.refuse_silence()
                     result = BatchResult()
                 backlog.put_back(result.unfinished)
                 yield result
         finally:
+            for _, fetch in self._fetching:
+                with suppress(RuntimeError):  # The client's loop may have closed.
+                    fetch.cancel()
             for future in self._in_flight:
                 with suppress(OSError):
                     future.release()
 
     def _top_up(self, backlog: Backlog) -> None:
-        while backlog and len(self._in_flight) < BATCHES_PER_THREAD * self._threads:
-            self._send(backlog.take(self._threads), is_alone=False)
-        if self._suspects and self._threads and not self._in_flight:
-            self._send([self._suspects.popleft()], is_alone=True)
+        threads = self._watch.threads()
+        self._report.workers = max(self._report.workers, self._watch.most_workers)
+        lot = 1 + threads // THREADS_PER_LOT
+        while backlog and len(self._in_flight) + lot <= BATCHES_PER_THREAD * threads:
+            self._send([backlog.take(threads) for _ in range(lot) if backlog], is_alone=False)
+        if self._suspects and threads and not self._in_flight:
+            self._send([[self._suspects.popleft()]], is_alone=True)
 
-    def _send(self, items: list[Item], *, is_alone: bool) -> None:
-        batch = Batch(self._job, items, self._known_keys(items))
-        future = submit(self._client, batch)
-        self._in_flight[future] = _Sent(items, is_alone, time.monotonic())
-        future.add_done_callback(self._finished.put)
+    def _send(self, lot: list[list[Item]], *, is_alone: bool) -> None:
+        batches = [Batch(self._job, items, self._known_keys(items)) for items in lot]
+        for items, future in zip(lot, self._submitter.submit(batches), strict=True):
+            self._in_flight[future] = _Sent(items, is_alone, time.monotonic())
+            future.add_done_callback(self._finished.put)
 
-    def _collect(self, future: Future) -> BatchResult:
-        sent, self._answered_at = self._in_flight.pop(future), time.monotonic()
+    def _fetch_ahead(self) -> None:
+        """Begin to fetch the results that are ready, on the client's own thread. With none, wait a tick."""
+        with suppress(Empty):
+            while len(self._fetching) < FETCHED_AHEAD:
+                future = self._finished.get(block=not self._fetching, timeout=TICK_SECONDS)
+                try:
+                    loop = self._client.loop.asyncio_loop  # type: ignore[union-attr]
+                    fetch = asyncio.run_coroutine_threadsafe(
+                        self._client.gather(future, asynchronous=True), loop
+                    )
+                except Exception as error:  # The kind depends on how far the client has got in closing.
+                    raise ClusterError("The connection to the Dask scheduler was lost.") from error
+                self._fetching.append((future, fetch))
+
+    def _collect(self, future: Future, fetch: concurrent.futures.Future) -> BatchResult:
+        sent = self._in_flight.pop(future)
+        self._watch.note_answer()
         try:
-            (result,) = future.result()
-            return result
+            (result,) = fetch.result()
+            return unpacked(result)
         except KilledWorker:
+            self._watch.note_death()
             if sent.is_alone:
                 return BatchResult([self._blame(sent)])
             log.warning("A worker died. Each of %d files will be tried alone", len(sent.items))
             self._suspects.extend(sent.items)
-            self._counted_at = -TICK_SECONDS
             return BatchResult()
         except ArchiveLatticeError:
             raise
@@ -110,31 +141,3 @@ class Dispatcher:
             return Outcome(item=sent.items[0], result="failed", error=cause, fault="timeout")
         cause = "crashed its worker, or needs more memory than the worker has"
         return Outcome(item=sent.items[0], result="failed", error=cause, fault="killed")
-
-    def _refuse_stall(self) -> None:
-        """Give up on a silent cluster. A run that waited for ever would lock out every later one."""
-        run = self._job.settings.run
-        patience = TIMEOUTS_BEFORE_STALL * run.file_timeout_seconds + run.worker_wait_seconds
-        if time.monotonic() - self._answered_at > patience:
-            raise ClusterError(
-                f"The cluster has finished nothing for {patience:,.0f} s. "
-                "Are its workers paused for lack of memory, or busy with other work?"
-            )
-
-    def _count_workers(self) -> None:
-        now = time.monotonic()
-        if now - self._counted_at < TICK_SECONDS:
-            return
-        try:
-            threads = self._client.nthreads()
-        except Exception as error:  # The kind depends on how far the client has got in closing itself.
-            raise ClusterError("The connection to the Dask scheduler was lost.") from error
-        self._threads, self._counted_at = sum(threads.values()), now
-        self._report.workers = max(self._report.workers, len(threads))
-        patience = self._job.settings.run.worker_wait_seconds
-        if threads:
-            self._staffed_at = now
-        elif now - self._staffed_at > patience:
-            raise ClusterError(
-                f"The cluster has had no workers for {patience:g} s (run.worker_wait_seconds)."
-            )

@@ -1,11 +1,12 @@
-"""The one Dask graph. `analyse_all` builds it for all files at once, and `index` for one batch at a time."""
+"""The one Dask graph. `analyse_all` builds it for all files at once, and `index` as workers need more."""
 
 from collections.abc import Sequence
+from itertools import count
 from uuid import uuid4
 
 import dask
 from dask.bag import Bag
-from dask.task_spec import Alias
+from dask.utils import key_split
 from distributed import Client, Future
 
 from archive_lattice.pipeline.worker import tasks
@@ -24,10 +25,21 @@ def examined(batches: Sequence[Batch]) -> Bag:
     return bag
 
 
-def submit(client: Client, batch: Batch) -> Future:
-    """Start one batch's slice of the graph. The future gives its partition."""
-    (fused,) = dask.optimize(examined([batch]))
-    # Fusing leaves an alias of the task, which would wait for a free thread behind the worker's next batch.
-    graph = {key: task for key, task in fused.dask.items() if not isinstance(task, Alias)}
-    (future,) = client.get(graph, list(graph), sync=False)
-    return future
+class Submitter:
+    """Starts the graph's slices for one run."""
+
+    def __init__(self, client: Client) -> None:
+        self._client, self._token, self._numbers = client, uuid4().hex, count()
+
+    def submit(self, batches: Sequence[Batch]) -> list[Future]:
+        """Start these batches. Each future gives its batch's partition."""
+        (fused,) = dask.optimize(examined(batches))
+        layer, graph = dict(fused.dask), {}
+        for partition in fused.__dask_keys__():
+            # Fusing leaves an alias of the task, which would wait for a thread behind the next batch.
+            task = layer[layer[partition].target]
+            # Under one name the tasks are a group, which the scheduler hands to whichever worker has room.
+            # Otherwise a large cluster gets them in turn, and some workers idle while others have three.
+            key = f"{key_split(task.key)}-{self._token}", next(self._numbers)
+            graph[key] = task.substitute({}, key=key)
+        return self._client.get(graph, list(graph), sync=False)

@@ -42,6 +42,7 @@ LOCAL_CONFIG = {
     "distributed.admin.system-monitor.interval": "5s",
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.worker.memory.monitor-interval": "250ms",
+    "distributed.client.scheduler-info-interval": "1 minute",
     "distributed.scheduler.active-memory-manager.start": False,
     # Dask always starts its HTTP servers, which ask for no credentials, so they are given nothing to serve.
     "distributed.scheduler.http.routes": [],
@@ -69,13 +70,15 @@ def local_client(settings: RunSettings, workers: int | None, files: int) -> Iter
             host=LOOPBACK,
             dashboard_address=f"{LOOPBACK}:0",
             scheduler_kwargs={"dashboard": False},
+            scheduler_sync_interval="1 minute",
             silence_logs=logging.CRITICAL,
             preload=[*dask.config.get("distributed.worker.preload"), TUNING],
         )
         with (
             dask.config.set({"temporary-directory": scratch}),
             _undisturbed(partial(_persistently, start)) as cluster,
-            Client(cluster, set_as_default=False) as client,
+            # Results that came by way of the scheduler would be encrypted and copied twice more.
+            Client(cluster, set_as_default=False, direct_to_workers=True) as client,
         ):
             yield client
 

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 
 from archive_lattice.settings import Settings
 
@@ -82,3 +83,5 @@ class BatchResult(msgspec.Struct):
     repairs: list[str] = []
     warnings: list[str] = []
     tracebacks: list[str] = []
+    analyses: pa.Buffer | None = None
+    """On its way from a worker, the columns of the analysed outcomes. See `packing`."""

@@ -17,13 +17,14 @@ from archive_lattice.archive.location import Archive
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.pipeline.fingerprint import METHOD_VERSION
 from archive_lattice.pipeline.worker.messages import Batch, BatchResult, Job
+from archive_lattice.pipeline.worker.packing import packed
 from archive_lattice.pipeline.worker.watchdog import deadline
 
 if TYPE_CHECKING:
     from archive_lattice.pipeline.worker.examiner import Examination
 
 # After this long a batch hands back the files that it has not reached, which bounds what a kill can lose.
-BATCH_SECONDS = 5.0
+BATCH_SECONDS = 10.0
 
 _IMPORT_ID = uuid4().hex
 _checked_jobs: set[str] = set()
@@ -97,7 +98,7 @@ def draw(examinations: Iterable["Examination"]) -> Iterator["Examination"]:
 def collect(examinations: Iterable["Examination"]) -> list[BatchResult]:
     """Pull the batch through the stages, and return all that leaves the worker."""
     *_, last = examinations
-    return [last.result]
+    return [packed(last.result)]
 
 
 def _time_limit(job: Job) -> AbstractContextManager[None]:
