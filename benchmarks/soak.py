@@ -24,10 +24,10 @@ from archive_lattice.pipeline.prune import prune
 
 # This is the real command, with tiny parts and a commit after every batch, so that it writes often.
 COMMAND = """
-from archive_lattice.catalogue import parts
+from archive_lattice.catalogue import ledger_cache, parts
 from archive_lattice.cli import main
 from archive_lattice.pipeline import recorder
-parts.ROWS_PER_PART, recorder.COMMIT_SECONDS = 4, 0
+parts.ROWS_PER_PART, ledger_cache.PARTS_PER_BUNDLE, recorder.COMMIT_SECONDS = 4, 3, 0
 main()
 """
 KILLS = {
@@ -168,7 +168,7 @@ def rows_of(out: Path) -> dict[str, dict[str, Any]]:
     return {row["path"]: row for row in rows}
 
 
-def soak(scratch: Path, kills: int, images: int, chance: random.Random) -> int:
+def soak(scratch: Path, kills: int, images: int, workers: int, chance: random.Random) -> int:
     archive = ChangingArchive(scratch / "archive", chance)
     soaked, clean, config = scratch / "soaked", scratch / "clean", scratch / "settings.toml"
     config.write_text('[store]\nkeep = "all"\n')
@@ -179,7 +179,7 @@ def soak(scratch: Path, kills: int, images: int, chance: random.Random) -> int:
     while (count := landed.total()) < kills:
         name = list(KILLS)[count % len(KILLS)]
         send, signal_number = KILLS[name]
-        run = Run(archive.folder, soaked, config, workers=chance.randint(1, 2))
+        run = Run(archive.folder, soaked, config, workers=chance.randint(1, workers))
         run.await_moment(AIMS[count % len(AIMS)], seconds, chance)
         stage = run.stage()
         if run.is_going:
@@ -195,7 +195,7 @@ def soak(scratch: Path, kills: int, images: int, chance: random.Random) -> int:
             prune(soaked, older_than_days=0)
     print("Kills by stage:", ", ".join(f"{landed[stage]} {stage}" for stage in STAGES))
     for out in (soaked, clean):
-        Run(archive.folder, out, config, workers=2).finish()
+        Run(archive.folder, out, config, workers).finish()
     prune(soaked, older_than_days=0)
     found, expected = rows_of(soaked), rows_of(clean)
     differing = sorted(
@@ -211,11 +211,14 @@ def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="scripts/soak", description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--images", type=int, default=40, help="how many the archive starts with")
+    parser.add_argument("--workers", type=int, default=2, help="the most that a run starts")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scratch", type=Path, help="where to make the temporary folder")
     options = parser.parse_args(argv)
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
-        return soak(Path(scratch), options.kills, options.images, random.Random(options.seed))
+        return soak(
+            Path(scratch), options.kills, options.images, options.workers, random.Random(options.seed)
+        )
 
 
 if __name__ == "__main__":

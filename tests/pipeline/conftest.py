@@ -1,14 +1,43 @@
+import hashlib
 import os
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from archive_lattice.archive import listing
 from archive_lattice.archive.location import Archive
 from archive_lattice.archive.state import local_state
 from archive_lattice.catalogue import parts
+from archive_lattice.pipeline import run
 from archive_lattice.pipeline.worker import examiner
 from tests.pipeline.shelf import Shelf
+
+
+@pytest.fixture(scope="session")
+def analyses():
+    return {}
+
+
+@pytest.fixture(autouse=True)
+def analysing_once(monkeypatch, analyses):
+    """These tests index a few images hundreds of times. The same pixels and settings give the same answer."""
+    analyse = examiner.analyse
+
+    def remembered(picture, settings, **options):
+        method = msgspec.json.encode([settings.analysis, settings.paper, settings.thumbnail])
+        key = hashlib.sha256(picture.pixels.tobytes()).digest(), picture.width, picture.height, method
+        if key not in analyses:
+            analyses[key] = analyse(picture, settings, **options)
+        return analyses[key]
+
+    monkeypatch.setattr(examiner, "analyse", remembered)
+
+
+@pytest.fixture
+def no_relating(monkeypatch):
+    """Leaves out the costliest step of a small night, for tests that are only about files and their rows."""
+    monkeypatch.setattr(run, "relate", lambda *arguments, **options: [])
 
 
 @pytest.fixture

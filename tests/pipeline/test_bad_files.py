@@ -13,6 +13,8 @@ from archive_lattice.pipeline.worker.tasks import ClusterError
 from archive_lattice.settings import Settings
 from tests.pipeline.shelf import counts, image_bytes, without
 
+pytestmark = pytest.mark.usefixtures("no_relating")
+
 
 def truncated(seed):
     return image_bytes(seed)[: len(image_bytes(seed)) // 2]

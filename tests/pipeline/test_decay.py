@@ -10,6 +10,8 @@ from archive_lattice.pipeline.prune import prune
 from archive_lattice.settings import Settings
 from tests.pipeline.shelf import counts, image_bytes, snapshot
 
+pytestmark = pytest.mark.usefixtures("no_relating")
+
 GOOD = ("sha256", "image_hash", "t1_x", "thumbnail")
 
 

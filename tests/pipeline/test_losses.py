@@ -14,6 +14,8 @@ from archive_lattice.pipeline.status import read_status
 from archive_lattice.settings import RunSettings, Settings
 from tests.pipeline.shelf import counts, image_bytes
 
+pytestmark = pytest.mark.usefixtures("no_relating")
+
 
 @pytest.fixture
 def shares(shelf, tmp_path):

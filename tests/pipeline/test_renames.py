@@ -14,6 +14,8 @@ from archive_lattice.pipeline import recorder
 from archive_lattice.pipeline.recorder import Recorder
 from tests.pipeline.shelf import counts, image_bytes
 
+pytestmark = pytest.mark.usefixtures("no_relating")
+
 
 def swap(shelf, one, other):
     for old, new in (one, "spare"), (other, one), ("spare", other):

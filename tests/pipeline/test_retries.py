@@ -10,6 +10,8 @@ from archive_lattice.pipeline.worker.messages import BatchResult, Outcome
 from archive_lattice.settings import Settings
 from tests.pipeline.shelf import counts
 
+pytestmark = pytest.mark.usefixtures("no_relating")
+
 
 def lose_workers(patch, fault):
     add = Recorder.add

@@ -11,6 +11,8 @@ from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.lock import is_locked
 from tests.pipeline.shelf import counts
 
+pytestmark = pytest.mark.usefixtures("no_relating")
+
 
 def fail_to_sync_folders(monkeypatch, code):
     def fsync(descriptor):

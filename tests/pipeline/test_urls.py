@@ -23,6 +23,8 @@ from archive_lattice.errors import UsageError
 from archive_lattice.pipeline.status import read_status
 from tests.pipeline.shelf import counts, image_bytes
 
+pytestmark = pytest.mark.usefixtures("no_relating")
+
 PASSWORD = "s3cr@t:word"
 
 

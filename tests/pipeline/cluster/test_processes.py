@@ -39,25 +39,29 @@ def test_a_script_with_no_main_guard_gets_the_same_rows_from_two_workers(shelf, 
 
 
 @pytest.mark.parametrize(
-    ("fault", "limit", "cause"),
+    ("limit", "causes"),
     [
-        (b"crash", "", "crashed its worker"),
-        (b"hang", "file_timeout_seconds = 3", "longer than the limit of 3 s"),
-        (b"swell", "worker_memory_gb = 0.6", "more memory"),
+        (
+            "file_timeout_seconds = 3",
+            {b"crash": "crashed its worker", b"hang": "longer than the limit of 3 s"},
+        ),
+        ("worker_memory_gb = 0.6", {b"swell": "more memory"}),
     ],
+    ids=["crash and hang", "swell"],
 )
-def test_a_file_that_kills_its_worker_fails_alone(
-    shelf, cli, tmp_path, faulty_environment, fault, limit, cause
-):
+def test_a_file_that_kills_its_worker_fails_alone(shelf, cli, tmp_path, faulty_environment, limit, causes):
     shelf.fill(*(f"{number}.png" for number in range(9)))
-    shelf.put("1.png", image_bytes(1) + MARK + fault)
-    config = tmp_path / "settings.toml"
+    for number, fault in enumerate(causes, 1):
+        shelf.put(f"{number}.png", image_bytes(number) + MARK + fault)
+    config, bad = tmp_path / "settings.toml", len(causes)
     config.write_text(f"[run]\nworkers = 1\n{limit}")
     done = cli("index", shelf.archive, shelf.out, "--config", config, "--json", env=faulty_environment)
     report = json.loads(done.stdout)
-    assert (done.returncode, done.stderr, report["analysed"], report["failed"]) == (3, "", 8, 1)
-    assert cause in shelf.rows()["1.png"]["error"]
-    assert counts(shelf.index(Settings())) == {"analysed": 1, "unchanged": 8}  # These workers obey no fault.
+    assert (done.returncode, done.stderr, report["analysed"], report["failed"]) == (3, "", 9 - bad, bad)
+    for number, cause in enumerate(causes.values(), 1):
+        assert cause in shelf.rows()[f"{number}.png"]["error"]
+    # These workers obey no fault.
+    assert counts(shelf.index(Settings())) == {"analysed": bad, "unchanged": 9 - bad}
 
 
 @contextmanager
@@ -114,4 +118,4 @@ def test_a_run_listens_on_loopback_and_leaves_nothing_when_killed(
 def test_a_short_soak(tmp_path):
     from benchmarks import soak
 
-    assert soak.main(["--kills", "5", "--images", "24", "--scratch", str(tmp_path)]) == 0
+    assert soak.main(["--kills", "5", "--images", "12", "--workers", "1", "--scratch", str(tmp_path)]) == 0
