@@ -20,6 +20,7 @@ SCENARIOS = {
         scenarios.scale,
         scenarios.inspect,
         scenarios.nightly,
+        scenarios.coordinator,
     )
 }
 OTHER_BENCHMARKS = ("browsing", "draped", "relations")
@@ -39,7 +40,7 @@ def main(argv: list[str]) -> None:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    listing = "\n".join(f"  {name:9}{scenario.__doc__}" for name, scenario in SCENARIOS.items())
+    listing = "\n".join(f"  {name:13}{scenario.__doc__}" for name, scenario in SCENARIOS.items())
     parser = argparse.ArgumentParser(
         prog="scripts/benchmark",
         description=__doc__,
@@ -54,7 +55,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--size", type=float, default=1.0, help="scales counts, and the masters' pixels")
     parser.add_argument(
-        "--scratch", type=Path, default=scratch, help="keeps generated archives (6 GB in full)"
+        "--scratch", type=Path, default=scratch, help="keeps generated archives (15 GB in full)"
     )
     options = parser.parse_args(argv)
     if unknown := set(options.scenarios) - set(SCENARIOS):

@@ -98,9 +98,7 @@ def _rows_like(sample: pa.Table, numbers: range) -> pa.Table:
 
 
 def _signatures_like(real: list[bytes], chance: np.random.Generator) -> list[bytes]:
-    size = len(real[0]) - SIGNATURE_HEADER
-    noise = chance.integers(0, 256, (len(real), size), np.uint8)
-    return [each[:SIGNATURE_HEADER] + own.tobytes() for each, own in zip(real, noise, strict=True)]
+    return [each[:SIGNATURE_HEADER] + chance.bytes(len(each) - SIGNATURE_HEADER) for each in real]
 
 
 def _boxes(count: int) -> Iterator[range]:

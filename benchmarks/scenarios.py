@@ -16,6 +16,7 @@ from archive_lattice.archive.paths import unescape_path
 from archive_lattice.settings import FileSettings, ThumbnailSettings
 from benchmarks import archives
 from benchmarks.baseline import measure_baseline
+from benchmarks.coordinator import findings as coordinator_findings
 from benchmarks.markdown import Finding, megabytes, milliseconds, print_table
 from benchmarks.measure import Run, idle_share, run_command, run_index, warm_cluster
 from benchmarks.nightly import findings as nightly_findings
@@ -24,7 +25,7 @@ PAPER_CONFIG = Path(__file__).parents[1] / "configs" / "paper.toml"
 ORDINARY_MEGAPIXELS = 0.9
 # Counts in the thousands use small images. That is the harder test of scaling, as fixed costs weigh more.
 SMALL_MEGAPIXELS = 0.1
-COORDINATOR_STAGES = ("scan", "plan", "write")
+COORDINATOR_STAGES = ("scan", "plan", "metadata", "write", "relate")
 # Python's allocator keeps some of what it has used, so "flat" allows this much growth.
 FLAT_MEMORY = 1.1
 
@@ -192,8 +193,13 @@ def inspect(bench: Bench) -> Iterator[Finding]:
 
 
 def nightly(bench: Bench) -> Iterator[Finding]:
-    """nights with 0, 1 and 500 new files in 100,000, and the coordinator's memory with a million"""
+    """a quiet night, and one new image, on a million rows with records and groups"""
     return nightly_findings(bench.scratch, bench.size)
+
+
+def coordinator(bench: Bench) -> Iterator[Finding]:
+    """how busy one coordinator keeps 200 stand-in workers"""
+    return coordinator_findings(bench.scratch, bench.size)
 
 
 @cache  # The scenarios `workers` and `scale` have a run in common.
