@@ -104,7 +104,7 @@ def _fades_out(mask: np.ndarray, edges: np.ndarray, grain: float) -> bool:
     """Whether a thing has no edge for most of its outline, as a pool of light or the crest of a fold has."""
     outline = mask > cv2.erode(mask, _SPECK)
     is_sharp = cv2.dilate(edges, _RIM)[outline] > SHARP * (LEAST_EDGE + 2 * grain)
-    return 2 * np.count_nonzero(is_sharp) < len(is_sharp)
+    return bool(2 * np.count_nonzero(is_sharp) < len(is_sharp))
 
 
 def _main_parts(foreground: np.ndarray, picture_area: int) -> np.ndarray | None:
