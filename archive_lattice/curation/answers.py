@@ -1,15 +1,10 @@
-"""An answer is a verdict on an image, with the thumbnail and the design that follow from it.
-
-A correction is two answers, the curator's and the model's, so that either can be shown without the master.
-"""
+"""An answer is a verdict on a cloth, with the thumbnail and the design that follow from it."""
 
 from base64 import b64decode
 
-import msgspec
-
+from archive_lattice.catalogue.boxes import box_columns, box_of
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.schema import DESIGN_COLUMNS, PICTURE_COLUMNS
-from archive_lattice.curation.history import Review
+from archive_lattice.catalogue.schema import DESIGN_COLUMNS, LATTICE_COLUMNS, PICTURE_COLUMNS
 from archive_lattice.design.layout import square_on
 from archive_lattice.lattice.geometry import Lattice
 
@@ -21,38 +16,28 @@ ANSWER_COLUMNS = (
     *("mesh", "mesh_coverage", "mesh_distortion"),
     *(column.name for column in PICTURE_COLUMNS + DESIGN_COLUMNS if column.name not in _NOT_THE_CURATORS),
 )
-
-
-class Correction(msgspec.Struct, frozen=True):
-    review: Review | None
-    """None once it has been undone."""
-    fingerprint: str | None
-    """Identifies the settings under which the answer's thumbnail was drawn."""
-    answer: Row
-    model: Row
-
-    def columns(self) -> Row:
-        """The columns that it gives a row. A confirmation corrects nothing while the model agrees."""
-        agrees = self.review == "confirmed" and _same_repeat(self.answer, self.model)
-        corrected = self.review is not None and not agrees
-        kept = {f"model_{name}": self.model[name] if corrected else None for name in VERDICT_COLUMNS}
-        return {
-            **(self.answer if corrected else self.model),
-            **kept,
-            "review": self.review,
-            "corrected": corrected,
-        }
+_FINDING_COLUMNS = tuple(dict.fromkeys([*(column.name for column in LATTICE_COLUMNS), *ANSWER_COLUMNS]))
 
 
 def answer_of(row: Row) -> Row:
-    """The columns of a row that a correction may replace."""
+    """The columns of a row that a decision about its repeat may replace."""
     return {name: row.get(name) for name in ANSWER_COLUMNS}
 
 
-def _same_repeat(answer: Row, model: Row) -> bool:
-    if answer["kind"] != model["kind"] or answer["kind"] == "irregular":
-        return answer["kind"] == model["kind"]
-    return _cell(answer).matches(_cell(model))
+def findings_of(row: Row) -> Row:
+    """The answer with the cloth's box and the model's evidence, all of which a new box replaces."""
+    return {name: row.get(name) for name in _FINDING_COLUMNS}
+
+
+def model_of(row: Row) -> Row:
+    """All of an unreviewed row that any decision may replace."""
+    return findings_of(row) | {"pieces": row.get("pieces")}
+
+
+def same_repeat(answer: Row, other: Row) -> bool:
+    if answer["kind"] != other["kind"] or answer["kind"] == "irregular":
+        return answer["kind"] == other["kind"]
+    return _cell(answer).matches(_cell(other))
 
 
 def _cell(row: Row) -> Lattice:
@@ -61,16 +46,26 @@ def _cell(row: Row) -> Lattice:
     return square_on(t1) if row["kind"] == "one_way" else Lattice(t1, (row["t2_x"], row["t2_y"]))
 
 
-def encode_answer(row: Row) -> str:
-    """A row's answer as JSON."""
-    return msgspec.json.encode(answer_of(row)).decode()
+def scaled(answer: Row, across: float, down: float) -> Row:
+    """The answer for a copy of that relative size. The thumbnail and the design are the same."""
+    lengths = zip((*VECTOR_COLUMNS, "repeat_width_px", "repeat_height_px"), 3 * (across, down), strict=True)
+    changes = {name: answer[name] * factor for name, factor in lengths if answer.get(name)}
+    for name in "crop", "cloth":
+        if answer.get(f"{name}_width"):
+            changes |= box_columns(name, box_of(name, answer).scaled(across, down))
+    if answer.get("runner_up"):
+        changes["runner_up"] = scaled(answer["runner_up"], across, down)
+    if answer.get("mesh"):
+        changes["mesh"] = [node | {"x": node["x"] * across, "y": node["y"] * down} for node in answer["mesh"]]
+    return answer | changes
 
 
-def decode_answer(text: str) -> Row:
-    """The answer in some JSON, which holds bytes as base64."""
-    answer = answer_of(msgspec.json.decode(text))
-    if answer["signature"]:
-        answer["signature"] = b64decode(answer["signature"])
-    if answer["thumbnail"]:
-        answer["thumbnail"]["bytes"] = b64decode(answer["thumbnail"]["bytes"])
-    return answer
+def with_bytes(decoded: Row) -> Row:
+    """Columns that have come from JSON, which holds bytes as base64."""
+    changes: Row = {name: b64decode(decoded[name]) for name in ("signature", "features") if decoded.get(name)}
+    for name in "thumbnail", "preview":
+        if decoded.get(name):
+            changes[name] = decoded[name] | {"bytes": b64decode(decoded[name]["bytes"])}
+    if decoded.get("pieces"):
+        changes["pieces"] = list(map(with_bytes, decoded["pieces"]))
+    return decoded | changes

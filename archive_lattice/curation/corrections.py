@@ -1,6 +1,6 @@
 """Curators' corrections, kept apart from the catalogue. Each belongs to an image's pixels, not to its name.
 
-Every decision is added to the image's history, and replaces the correction that is in force. Until a run has
+Every decision is added to the image's history, from which the correction in force follows. Until a run has
 folded a correction into the Parquet files it is *pending*, and readers lay it over the stored row. Undoing
 the only decision leaves a pending correction too, which puts the model's values back.
 """
@@ -8,32 +8,31 @@ the only decision leaves a pending correction too, which puts the model's values
 import os
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, NamedTuple
+from uuid import uuid4
 
-import msgspec
-
-from archive_lattice.catalogue.folder import CatalogueError, OutFolder
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.curation.answers import (
-    VERDICT_COLUMNS,
-    Correction,
-    answer_of,
-    decode_answer,
-    encode_answer,
+from archive_lattice.curation.answers import answer_of, model_of
+from archive_lattice.curation.filing import (
+    NEW_ANSWER,
+    NEW_REVIEW,
+    Dossier,
+    as_json,
+    correction_from,
+    filed,
 )
-from archive_lattice.curation.history import Decision, History, Review
+from archive_lattice.curation.history import History, Review, StaleDecision
 from archive_lattice.curation.overlay import overlaid
+from archive_lattice.curation.recovery import recovered
+from archive_lattice.curation.rulings import Correction, Ruling, name_of, piece_at
 from archive_lattice.curation.store import Store
+from archive_lattice.lattice.geometry import Box
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 KEY_COLUMNS = ["path", "sha256", "image_hash", "review"]
-
-# The values of `pending`, which is 0 once folded. A first confirmation changes only the column `review`,
-# and a curator may make a thousand in a day, so readers are spared their thumbnails.
-_NEW_REVIEW, _NEW_ANSWER = 1, 2
 
 
 class Drawing(NamedTuple):
@@ -64,6 +63,7 @@ class Corrections:
         review: Review,
         answer: Row | None = None,
         *,
+        piece: Box | None = None,
         curator: str | None = None,
         seen: int | None = None,
     ) -> None:
@@ -76,52 +76,63 @@ class Corrections:
         review : str
             What the curator did.
         answer : dict, optional
-            The row as the curator would have it. By default it is the model's answer.
+            The ruling's answer. A confirmation needs none, since it has the model's.
+        piece : Box, optional
+            Where the piece lies that is decided about. A "box" without one is a new piece.
         curator : str, optional
             Who decided.
         seen : int, optional
-            The number of the last decision about this image that the curator had seen, or 0 for none.
+            The `latest` of the history that the curator had seen.
 
         Raises
         ------
         StaleDecision
-            If there has been a later decision than `seen`. Nothing is recorded.
+            If a later decision than `seen` concerns the same cloth. Nothing is recorded.
         """
         with self._store.writing() as connection:
-            _history(connection, row).refuse_if_stale(seen)
-            model = _model_of(connection, row)
-            correction = Correction(review, row["fingerprint"], answer or model, model)
-            _put_in_force(connection, row, correction, curator, made_at=_now())
+            dossier = Dossier(connection, row)
+            whole, pieces = dossier.correction.cloths()
+            cloth, name = piece_at(piece, pieces) or whole, _name(dossier.correction, piece)
+            dossier.history().about(name).refuse_if_stale(seen)
+            if piece and cloth is whole and seen is not None:
+                raise StaleDecision
+            if review == "confirmed" and not piece and whole.model.get("pieces"):
+                review, answer = "pieces", {}
+            elif review == "confirmed" and not answer:
+                answer = cloth.model if piece else answer_of(cloth.model)
+            name = {"removed": None, "box": name or uuid4().hex}.get(review, name)
+            dossier.add(Ruling(review, answer or {}, name, piece, curator), made_at=_now())
 
-    def undo(self, row: Row, *, curator: str | None = None, seen: int | None = None) -> None:
-        """Take back a curator's own last decision, so that the one before it is in force again.
+    def undo(
+        self, row: Row, *, piece: Box | None = None, curator: str | None = None, seen: int | None = None
+    ) -> None:
+        """Take back the last decision that concerns an image or a piece, which must be the curator's own.
 
         The parameters are those of `record`.
         """
         with self._store.writing() as connection:
-            history = _history(connection, row)
+            dossier = Dossier(connection, row)
+            history = dossier.history().about(_name(dossier.correction, piece))
             history.refuse_if_stale(seen)
-            model = _model_of(connection, row)
-            if earlier := history.after_undo(curator):
-                review, fingerprint, answer = connection.execute(
-                    "SELECT review, fingerprint, answer FROM decisions WHERE number = ?", [earlier.number]
-                ).fetchone()
-                correction = Correction(review, fingerprint, decode_answer(answer), model)
-            else:
-                correction = Correction(None, row["fingerprint"], model, model)
-            _put_in_force(connection, row, correction, curator, made_at=_now(), is_undo=True)
+            dossier.add_undo(history.undoable(curator).piece, piece, curator, made_at=_now())
 
     # What a reader needs
 
-    def history(self, row: Row) -> History:
-        """The decisions about the image of a row, of which only `image_hash` and `sha256` are read."""
+    def history(self, row: Row, piece: Box | None = None) -> History:
+        """The decisions that concern an image or a piece. Only the row's two hashes are read."""
         with self._store.reading() as connection:
-            return _history(connection, row)
+            dossier = Dossier(connection, row)
+            return dossier.history().about(_name(dossier.earlier, piece))
 
     def in_force(self, row: Row) -> Correction | None:
-        """The correction of the image of a row, of which only `image_hash` and `sha256` are read."""
+        """The correction of an image, if it has ever had one. Only the row's two hashes are read."""
         with self._store.reading() as connection:
-            return _find(connection, row)[1]
+            return filed(connection, row)[1]
+
+    def current(self, row: Row) -> Correction:
+        """What a new decision about the image of a whole stored row would build on."""
+        with self._store.reading() as connection:
+            return Dossier(connection, row).correction
 
     def last_decision(self) -> int:
         """The number of the latest decision about any image, or 0."""
@@ -138,22 +149,25 @@ class Corrections:
 
     def pending(self) -> dict[str, Row]:
         """By `image_hash`, the columns changed by each correction that no run has folded yet."""
-        reviews = self._select("SELECT image_hash, review FROM corrections WHERE pending = ?", (_NEW_REVIEW,))
+        reviews = self._select("SELECT image_hash, review FROM corrections WHERE pending = ?", (NEW_REVIEW,))
         answers = self._select(
-            "SELECT image_hash, review, fingerprint, answer, model FROM corrections WHERE pending = ?",
-            (_NEW_ANSWER,),
+            "SELECT image_hash, model, rulings, fingerprint FROM corrections WHERE pending = ?", (NEW_ANSWER,)
         )
         return {image_hash: {"review": review} for image_hash, review in reviews} | {
-            image_hash: _correction(*record).columns() for image_hash, *record in answers
+            image_hash: correction_from(*record).columns() for image_hash, *record in answers
         }
 
     def lost(self, table: "pa.Table") -> list[str]:
         """Paths whose image has really changed since a curator reviewed it. `table` has KEY_COLUMNS."""
+        import pyarrow.compute as pc
+
         keys = self._load_keys()
         matched = {image_hash for _, image_hash, _ in keys.matches(table)}
         reviewed_again = {keys.paths[image_hash] for image_hash in matched - keys.undone}
         unmatched = {keys.paths[image_hash] for image_hash in keys.paths.keys() - matched - keys.undone}
-        return sorted((unmatched - reviewed_again).intersection(table["path"].to_pylist()))
+        if not (gone := list(unmatched - reviewed_again)):
+            return []
+        return sorted(table.filter(pc.field("path").isin(gone))["path"].to_pylist())
 
     # What a run does
 
@@ -166,7 +180,8 @@ class Corrections:
         reviewed = table.filter(table["review"].is_valid())
         known = set(
             self._select(
-                "SELECT image_hash, review FROM decisions UNION SELECT image_hash, review FROM corrections"
+                "SELECT image_hash, review FROM corrections UNION SELECT image_hash, "
+                "CASE WHEN piece IS NULL AND review != 'removed' THEN review ELSE 'pieces' END FROM decisions"
             )
         )
         # A row that a pending correction is about to replace may be older than the history itself.
@@ -195,16 +210,11 @@ class Corrections:
         corrected, rebuilt = [], set()
         with self._store.writing() as connection:
             for row in rows:
-                model = row
                 if row["corrected"]:
                     corrected.append(row["path"])
-                    model = {name: row[f"model_{name}"] for name in VERDICT_COLUMNS}
-                if row["image_hash"] not in rebuilt:  # exact copies share one decision
+                if row["image_hash"] not in rebuilt:  # Exact copies share their decisions.
                     rebuilt.add(row["image_hash"])
-                    correction = Correction(
-                        row["review"], row["fingerprint"], answer_of(row), answer_of(model)
-                    )
-                    _put_in_force(connection, row, correction, None, made_at=None)
+                    Dossier(connection, row).restore(recovered(row))
         return corrected
 
     def fold(self, row: Row) -> Row:
@@ -213,15 +223,17 @@ class Corrections:
         if not self._keys.image_hash_of(row["image_hash"], row["sha256"]):
             return row
         with self._store.reading() as connection:
-            image_hash, correction = _find(connection, row)
+            image_hash, correction = filed(connection, row)
         if correction is None:
             return row
-        if not row["review"] and (model := answer_of(row)) != correction.model:
+        if not row["review"] and model_of(row) != correction.model:
             # The model has answered afresh, and an undo must bring back this answer.
-            self._change(
-                "UPDATE corrections SET model = ? WHERE image_hash = ?", [(encode_answer(model), image_hash)]
-            )
-            correction = msgspec.structs.replace(correction, model=model)
+            with self._store.writing() as connection:
+                correction = Dossier(connection, row).correction
+                connection.execute(
+                    "UPDATE corrections SET model = ?, review = ? WHERE image_hash = ?",
+                    (as_json(correction.model), correction.columns()["review"], image_hash),
+                )
         return overlaid(row, correction.columns())
 
     def unfolded(self, table: "pa.Table") -> list[str]:
@@ -266,11 +278,13 @@ class Corrections:
 
     def replace_drawing(self, old: Drawing, row: Row) -> None:
         """Keep a corrected row that has been drawn again, unless a curator has decided anew meanwhile."""
-        self._change(
-            "UPDATE corrections SET answer = ?, fingerprint = ?, pending = ? "
-            "WHERE image_hash = ? AND made_at IS ?",
-            [(encode_answer(row), row["fingerprint"], _NEW_ANSWER, old.image_hash, old.made_at)],
-        )
+        if correction := self.in_force(row):
+            rulings = as_json(correction.redrawn(row).rulings)
+            self._change(
+                "UPDATE corrections SET rulings = ?, fingerprint = ?, pending = ? "
+                "WHERE image_hash = ? AND made_at IS ?",
+                [(rulings, row["fingerprint"], NEW_ANSWER, old.image_hash, old.made_at)],
+            )
 
     def _load_keys(self) -> "_Keys":
         return _Keys(self._select("SELECT image_hash, sha256, path, review FROM corrections"))
@@ -300,76 +314,20 @@ class _Keys:
 
     def matches(self, table: "pa.Table") -> Iterator[tuple[Row, str, bool]]:
         """Each row that has a correction, the correction's key, and whether it has been undone."""
-        for batch in table.select(KEY_COLUMNS).to_batches(10_000) if self.paths else ():
-            for row in batch.to_pylist():
-                if image_hash := self.image_hash_of(row["image_hash"], row["sha256"]):
-                    yield row, image_hash, image_hash in self.undone
+        import pyarrow.compute as pc
+
+        if not self.paths:
+            return
+        is_filed = pc.field("image_hash").isin(list(self.paths)) | pc.field("sha256").isin(list(self.by_file))
+        for row in table.select(KEY_COLUMNS).filter(is_filed).to_pylist():
+            if image_hash := self.image_hash_of(row["image_hash"], row["sha256"]):
+                yield row, image_hash, image_hash in self.undone
 
 
-def _find(connection: Connection, row: Row) -> tuple[str, Correction | None]:
-    """The `image_hash` under which a row's correction is filed, and the correction."""
-    record = connection.execute(
-        "SELECT image_hash, review, fingerprint, answer, model FROM corrections "
-        "WHERE image_hash = ? OR sha256 = ? ORDER BY made_at DESC",
-        (row["image_hash"], row["image_hash"] and row["sha256"]),
-    ).fetchone()
-    return (record[0], _correction(*record[1:])) if record else (row["image_hash"], None)
-
-
-def _history(connection: Connection, row: Row) -> History:
-    records = connection.execute(
-        "SELECT number, curator, made_at, review FROM decisions "
-        "WHERE image_hash IN (?, ?) OR sha256 = ? ORDER BY number",
-        (row["image_hash"], _find(connection, row)[0], row["sha256"]),
-    )
-    return History([Decision(*record) for record in records])
-
-
-def _model_of(connection: Connection, row: Row) -> Row:
-    """The model's answer, which a stored row holds only until a correction is folded into it."""
-    if not row["review"]:
-        return answer_of(row)
-    if correction := _find(connection, row)[1]:
-        return correction.model
-    raise CatalogueError(
-        f"The earlier review of {row['path']} is missing from the corrections. Restore that folder from a "
-        "backup, or run `index --rebuild-corrections`."
-    )
-
-
-def _put_in_force(
-    connection: Connection,
-    row: Row,
-    correction: Correction,
-    curator: str | None,
-    *,
-    made_at: str | None,
-    is_undo: bool = False,
-) -> None:
-    """Add a decision to the history, and replace the image's correction with the one that results."""
-    if row["thumbnail"] and not correction.columns()["thumbnail"]:
-        raise CatalogueError(
-            f"The model's answer for {row['path']} was lost with the corrections, and comes back when the "
-            "image is next analysed."
-        )
-    filed_under, earlier = _find(connection, row)
-    pending = _NEW_REVIEW if correction.review == "confirmed" and not earlier else _NEW_ANSWER
-    keys = row["image_hash"], row["sha256"], row["path"], made_at
-    answer, model = encode_answer(correction.answer), encode_answer(correction.model)
-    decision = ("undo", None, None) if is_undo else (correction.review, correction.fingerprint, answer)
-    connection.execute(
-        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*keys, curator, *decision)
-    )
-    # The earlier correction may be filed under the pixels that an older decoder gave.
-    connection.execute("DELETE FROM corrections WHERE image_hash IN (?, ?)", (filed_under, row["image_hash"]))
-    connection.execute(
-        "INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*keys, pending, correction.review, correction.fingerprint, answer, model),
-    )
-
-
-def _correction(review: Review | None, fingerprint: str | None, answer: str, model: str) -> Correction:
-    return Correction(review, fingerprint, decode_answer(answer), decode_answer(model))
+def _name(correction: Correction | None, piece: Box | None) -> str | None:
+    """The name under which the history of the piece in that box is kept."""
+    found = correction and piece_at(piece, correction.cloths()[1])
+    return found.name if found else piece and name_of(piece)
 
 
 def _now() -> str:

@@ -3,7 +3,7 @@
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.records.scale import with_centimetres
 
-OVERLAY_NEEDS = ("image_hash", "review", "scale_ppi", "repeat_width_px", "repeat_height_px")
+OVERLAY_NEEDS = ("image_hash", "review", "scale_ppi", "scale_source", "repeat_width_px", "repeat_height_px")
 """The stored columns that `overlaid` reads."""
 
 
