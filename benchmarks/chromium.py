@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from playwright.sync_api import Browser, sync_playwright
 
 ABSENT = "Chromium is not on PATH"
+# The headless shell takes half the CPU of the whole browser.
+PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 # Playwright's own flags already stop the browser's background networking.
 FLAGS = ["--disable-gpu", "--disable-quic"]
 
 
 def find_chromium() -> str | None:
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return next(filter(None, map(shutil.which, PROGRAMS)), None)
 
 
 @contextmanager

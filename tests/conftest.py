@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.sampler", "tests.collection", "tests.subjects.models"]
+pytest_plugins = ["tests.sampler", "tests.collection", "tests.book", "tests.subjects.models"]
 
 
 @pytest.fixture(scope="session")

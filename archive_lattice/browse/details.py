@@ -11,6 +11,7 @@ _MODEL_COLUMNS = ("kind", *VECTOR_COLUMNS)
 DETAIL_COLUMNS = [
     "bic_ratio",
     *("width", "height", "scale_ppi", "scale_source", "t1_x", "t1_y", "t2_x", "t2_y", "runner_up"),
+    *("cloth_x", "cloth_y", "cloth_width", "cloth_height"),
     *("crop_x", "crop_y", "crop_width", "crop_height", "iiif_region", "mesh_coverage"),
     *("repeat_drop", "lattice_class", "skew_degrees", "repeats_across", "repeats_down"),
     *("wallpaper_group", "is_mirror_repeat", "colours"),

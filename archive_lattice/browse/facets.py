@@ -1,32 +1,27 @@
 """What the page counts beside the grid: the filters' values, folders, metadata and a histogram."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from duckdb import DuckDBPyConnection
 
+from archive_lattice.browse.arrays import Arrays, Cards
 from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
-from archive_lattice.query.filters import BY_NAME, COLOURS, LAYOUT, Choices, Columns, Size, Where
+from archive_lattice.query.columns import Columns
+from archive_lattice.query.filters import BY_NAME, COLOURS, LAYOUT, Choices, Size, Where
 from archive_lattice.query.sql import identifier, literal
 
 HISTOGRAM_BINS = 28
 MOST_VALUES = 200  # A facet lists at most this many values, and a column with more is not made a facet.
 MOST_METADATA_FACETS = 6
 
-_COLOUR_BITS = {name: 1 << place for place, name in enumerate(COLOURS)}
-_HAS_COLOURS = (f"{bit} * list_contains(_colour, '{name}')::INTEGER" for name, bit in _COLOUR_BITS.items())
-TALLIED_COLUMNS = (
-    f"{' + '.join(_HAS_COLOURS)} AS _colour_bits, nullif(split_part(_folder, '/', 1), _folder) AS _top_folder"
-)
-"""SQL on the filters' fields, for what would be slow to work out at every count."""
-
 
 @dataclass(frozen=True)
 class Facet:
-    """Counts the values of a filter's field."""
+    """Counts the cards that each value of a filter's field would show."""
 
     key: str
     column: str | None = None
@@ -36,14 +31,17 @@ class Facet:
         """The choices to count under. Its own are left out, so that its alternatives stay in view."""
         return {name: values for name, values in choices.items() if name != self.key}
 
-    def tally(self, choices: Choices) -> str:
-        """A SQL aggregate: the map from value to count."""
-        return f"histogram(_{self.key})"
+    def expression(self, choices: Choices) -> str:
+        """The SQL for the value under which a row is counted."""
+        return f"_{self.key}"
 
-    def ranked(self, tally: dict[Any, int] | None) -> list[tuple[Any, int]]:
+    def counts(self, arrays: Arrays, cards: Cards, choices: Choices) -> list[tuple[Any, int]]:
         """The values and their counts, commonest first."""
-        counts = [(value, count) for value, count in (tally or {}).items() if count]
-        return sorted(counts, key=lambda pair: (-pair[1], pair[0]))[:MOST_VALUES]
+        field = arrays.field(self.expression(choices))
+        values = field.values
+        counts = cards.count_by(field.codes, len(values))
+        commonest = np.argsort(-counts, kind="stable")[: MOST_VALUES + 1].tolist()  # One may be null.
+        return _ranked((values[place], int(counts[place])) for place in commonest)
 
 
 class LayoutFacet(Facet):
@@ -58,17 +56,25 @@ class LayoutFacet(Facet):
         unambiguous = [name for name in LAYOUT.options if name not in EQUIVALENT_LAYOUTS]
         return {**others, self.key: [*(chosen or ["half_drop"]), *unambiguous]}
 
-    def tally(self, choices: Choices) -> str:
-        return "histogram(if(_layout = 'brick', 'half_drop', _layout))"
+    def expression(self, choices: Choices) -> str:
+        return "if(_layout = 'brick', 'half_drop', _layout)"
 
 
 class ColourFacet(Facet):
+    """A cloth has several colours, so its value has a bit for each."""
+
     def others(self, choices: Choices) -> Choices:
         return choices  # A second colour narrows the search.
 
-    def tally(self, choices: Choices) -> str:
-        counts = (f"'{name}': count_if(_colour_bits & {bit} > 0)" for name, bit in _COLOUR_BITS.items())
-        return f"MAP {{{', '.join(counts)}}}"
+    def expression(self, choices: Choices) -> str:
+        bits = (f"{1 << bit} * list_contains(_colour, '{name}')::INTEGER" for bit, name in enumerate(COLOURS))
+        return f"coalesce({' + '.join(bits)}, 0)"
+
+    def counts(self, arrays: Arrays, cards: Cards, choices: Choices) -> list[tuple[Any, int]]:
+        field = arrays.field(self.expression(choices))
+        counts = np.bincount(cards.united(np.array(field.values, np.int32).take(field.codes)))
+        sets = np.arange(len(counts))
+        return _ranked((name, int(counts[sets >> bit & 1 > 0].sum())) for bit, name in enumerate(COLOURS))
 
 
 class FolderFacet(Facet):
@@ -77,13 +83,12 @@ class FolderFacet(Facet):
     def others(self, choices: Choices) -> Choices:
         return choices
 
-    def tally(self, choices: Choices) -> str:
+    def expression(self, choices: Choices) -> str:
         chosen = (choices.get(self.key) or [""])[0].removeprefix("./").strip("/")
-        if not chosen:
-            return "histogram(_top_folder)"
-        parent = f"nfc_normalize({literal(f'{chosen}/')})"
+        parent = f"nfc_normalize({literal(chosen and f'{chosen}/')})"
         rest = f"substr(_folder, length({parent}) + 1)"
-        return f"histogram({parent} || split_part({rest}, '/', 1)) FILTER (contains({rest}, '/'))"
+        child = f"if(contains({rest}, '/'), {parent} || split_part({rest}, '/', 1), NULL)"
+        return f"if(starts_with(_folder, {parent}), {child}, NULL)"
 
 
 @dataclass(frozen=True)
@@ -91,20 +96,19 @@ class MetadataFacet(Facet):
     """The filter ignores case, so values that differ only in case are counted as one."""
 
     spellings: Mapping[str, str] = field(default_factory=dict)
-    """The commonest spelling of each value."""
+    """The commonest spelling of each value, by the value in small letters."""
 
     def others(self, choices: Choices) -> Choices:
         where = [text for text in choices.get("where", ()) if Where.parsed(text)[:2] != (self.column, "=")]
         return {**choices, "where": where}
 
-    def tally(self, choices: Choices) -> str:
-        return f"histogram({identifier(self.column or '')})"
+    def expression(self, choices: Choices) -> str:
+        return f"lower({identifier(self.column or '')})"
 
-    def ranked(self, tally: dict[Any, int] | None) -> list[tuple[Any, int]]:
-        merged: Counter[str] = Counter()
-        for value, count in (tally or {}).items():
-            merged[self.spellings[value]] += count
-        return super().ranked(merged)
+    def counts(self, arrays: Arrays, cards: Cards, choices: Choices) -> list[tuple[Any, int]]:
+        return _ranked(
+            (self.spellings[value], count) for value, count in super().counts(arrays, cards, choices)
+        )
 
 
 @dataclass(frozen=True)
@@ -116,16 +120,14 @@ class Histogram(Facet):
     def others(self, choices: Choices) -> Choices:
         return {name: values for name, values in choices.items() if not name.endswith(self.key)}
 
-    def tally(self, choices: Choices) -> str:
-        # DuckDB's bins hold their upper edge, and ours their lower, so it is given the negatives.
-        return f"histogram(-bic_ratio, {self._bounds()[:0:-1]}::DOUBLE[])"
+    def expression(self, choices: Choices) -> str:
+        passed = (f"(bic_ratio >= '{edge}'::DOUBLE)::INTEGER" for edge in self.edges[1:-1])
+        return " + ".join(["if(bic_ratio IS NULL, NULL, 0)", *passed])
 
-    def ranked(self, tally: dict[Any, int] | None) -> list[tuple[Any, int]]:
-        bounds = self._bounds()
-        return super().ranked({bounds.index(bound): count for bound, count in (tally or {}).items() if count})
 
-    def _bounds(self) -> list[float]:
-        return [math.inf, *(-edge for edge in self.edges[1:-1])]
+def _ranked(counts: Iterable[tuple[Any, int]]) -> list[tuple[Any, int]]:
+    found = [(value, count) for value, count in counts if count and value is not None]
+    return sorted(found, key=lambda pair: (-pair[1], pair[0]))[:MOST_VALUES]
 
 
 def facets_of(connection: DuckDBPyConnection, columns: Columns, edges: list[float]) -> list[Facet]:
@@ -162,8 +164,8 @@ def histogram_edges(connection: DuckDBPyConnection) -> list[float]:
 
 def _spellings(connection: DuckDBPyConnection, column: str) -> dict[str, str]:
     values = f"SELECT {identifier(column)} AS value, count(*) AS uses FROM gallery GROUP BY ALL"
-    commonest = "first(value) OVER (PARTITION BY lower(value) ORDER BY uses DESC, value)"
-    return dict(connection.execute(f"SELECT value, {commonest} FROM ({values})").fetchall())
+    commonest = "first(value ORDER BY uses DESC, value)"
+    return dict(connection.execute(f"SELECT lower(value), {commonest} FROM ({values}) GROUP BY 1").fetchall())
 
 
 def _categories(connection: DuckDBPyConnection, columns: Columns) -> list[str]:

@@ -108,7 +108,12 @@ DESIGN_COLUMNS = (
 )
 
 CORRECTION_COLUMNS = (
-    Column("review", TEXT, "What a curator did: `confirmed`, `runner_up`, `redrawn` or `irregular`"),
+    Column(
+        "review",
+        TEXT,
+        "What a curator did: `confirmed`, `runner_up`, `redrawn`, `irregular`, "
+        "`box` (drew or moved a piece's), `one_cloth` or, on a page, `pieces`",
+    ),
     Column("corrected", FLAG, "Whether a curator's answer has replaced the model's"),
     Column("model_kind", TEXT, "In a corrected row, the model's `kind`"),
     Column("model_is_regular", FLAG, "In a corrected row, the model's `is_regular`"),

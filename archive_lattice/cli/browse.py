@@ -13,7 +13,7 @@ from archive_lattice.errors import UsageError
 from archive_lattice.query.filters import Choices
 
 if TYPE_CHECKING:
-    from archive_lattice.browse.site.export import ExportReport
+    from archive_lattice.browse.site.export import SiteReport
     from archive_lattice.query.reader import Catalogue
 
 
@@ -70,12 +70,14 @@ def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_b
     import threading
     import webbrowser
 
+    from archive_lattice.browse.gallery import SORTS, Listing
     from archive_lattice.browse.live.access import write_launcher
     from archive_lattice.browse.live.server import Server
 
     logging.basicConfig(format="%(message)s")  # The server's warnings and faults go to the terminal.
     with Server(catalogue, port) as server, tempfile.TemporaryDirectory() as private:
-        server.service.editions.newest().gallery.search(choices, "path")  # This reports a mistaken filter.
+        # This reports a mistaken filter, and puts the cards in order before the page asks for them.
+        server.service.editions.newest().gallery.search(Listing(choices, next(iter(SORTS))))
         url = f"{server.url}#{urlencode(choices, doseq=True)}".removesuffix("#")
         typer.echo(url)
         typer.echo("The gallery is at that address. Press Ctrl-C to stop.", err=True)
@@ -85,7 +87,7 @@ def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_b
         server.serve_forever()
 
 
-def _summarise(report: "ExportReport", folder: Path) -> None:
+def _summarise(report: "SiteReport", folder: Path) -> None:
     from archive_lattice.archive.paths import printable
     from archive_lattice.browse.site.export import MOST_MATCHED
 
@@ -97,6 +99,7 @@ def _summarise(report: "ExportReport", folder: Path) -> None:
         )
     if not report.has_matches:
         typer.echo(f"With over {MOST_MATCHED:,} images, the site does not list similar ones.", err=True)
-    typer.echo(f"{report.images:,} images. Open {folder / 'index.html'}")
+    pieces = f", with {report.pieces:,} pieces" if report.pieces else ""
+    typer.echo(f"{report.images:,} images{pieces}. Open {folder / 'index.html'}")
     if report.failures or report.leftovers:
         raise typer.Exit(3)

@@ -139,8 +139,8 @@ def piece_at(box: Box | None, pieces: Iterable[Cloth]) -> Cloth | None:
     """The piece that lies in that box, or nearly."""
     if box is None:
         return None
-    nearest = max(pieces, key=lambda piece: _overlap(piece.box, box), default=None)
-    return nearest if nearest and _overlap(nearest.box, box) > SAME_PIECE else None
+    nearest = max(pieces, key=lambda piece: box.overlap(piece.box), default=None)
+    return nearest if nearest and box.overlap(nearest.box) > SAME_PIECE else None
 
 
 def _with_ruling(pieces: list[Cloth], ruling: Ruling) -> list[Cloth]:
@@ -154,14 +154,6 @@ def _with_ruling(pieces: list[Cloth], ruling: Ruling) -> list[Cloth]:
     if replaced := old or displaced:
         return [new if piece is replaced else piece for piece in pieces if not (old and piece is displaced)]
     return [*pieces, new]
-
-
-def _overlap(one: Box, other: Box) -> float:
-    around = _around([one, other])
-    shared = max(one.width + other.width - around.width, 0) * max(
-        one.height + other.height - around.height, 0
-    )
-    return shared / (one.area + other.area - shared)
 
 
 def _around(boxes: Iterable[Box]) -> Box:

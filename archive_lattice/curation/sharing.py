@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from archive_lattice.catalogue.boxes import box_columns, box_of
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.curation.answers import scaled
@@ -59,7 +58,7 @@ def _share(corrections: Corrections, original: Row, copy: Row, rulings: list[Rul
             scaled(ruling.answer, *ratios),
             piece=ruling.box and ruling.box.scaled(*ratios),
             # A ruling that was stored before format 3 has its curator only in the history.
-            curator=ruling.curator or (standing and standing.curator),
+            curator=ruling.curator or (standing.curator if standing else None),
         )
 
 

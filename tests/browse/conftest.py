@@ -1,10 +1,11 @@
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
 from archive_lattice.browse.live.server import Server
 from benchmarks.chromium import ABSENT, find_chromium, launched
+from tests.browse.visiting import PATIENCE
 
 DESKTOP = {"width": 1280, "height": 900}
 
@@ -36,23 +37,47 @@ def browser():
         yield browser
 
 
-@pytest.fixture
-def new_page(browser):
-    """Opens a person's browser. The test fails if a page throws, opens an alert or asks another host."""
+@contextmanager
+def watched(page):
+    """Fails the test if the page throws, opens an alert or asks another host."""
     faults, own = [], ("http://127.0.0.1:", "file:", "blob:", "data:")
-    with ExitStack() as stack:
-
-        def open_page(**options):
-            page = stack.enter_context(browser.new_context(**{"viewport": DESKTOP} | options)).new_page()
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-            page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-            return page
-
-        yield open_page
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
+        "request": lambda request: request.url.startswith(own) or faults.append(request.url),
+    }
+    page.set_default_timeout(PATIENCE)
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    yield page
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert faults == []
 
 
 @pytest.fixture
-def page(new_page):
-    return new_page()
+def new_page(browser, run_server):
+    """Opens another person's browser. It closes before the servers do."""
+    with ExitStack() as stack:
+
+        def open_page(**options):
+            context = stack.enter_context(browser.new_context(**{"viewport": DESKTOP} | options))
+            return stack.enter_context(watched(context.new_page()))
+
+        yield open_page
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page(viewport=DESKTOP)
+
+
+@pytest.fixture
+def page(tab, run_server):
+    """A module's tests share one tab, since opening another costs as much as most of them."""
+    with watched(tab):
+        yield tab
+        tab.evaluate("location.protocol === 'about:' || localStorage.clear()")
+        tab.goto("about:blank")
+        tab.unroute_all()
+        tab.set_viewport_size(DESKTOP)

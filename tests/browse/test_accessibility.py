@@ -1,21 +1,21 @@
 """Phones, keyboards and WCAG 2.2 AA, in headless Chromium."""
 
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
 from archive_lattice.browse.site.export import export
-from tests.browse.visiting import distinct, expect_open, keys, open_image, press, return_to_tab
+from tests.browse.visiting import (
+    distinct,
+    expect_accessible,
+    expect_open,
+    keys,
+    open_image,
+    press,
+    return_to_tab,
+)
 from tests.sampler import BLUE_ROSE, CHECK, ROSE, handmade
 
-AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
-_VIOLATIONS = """async () => {
-  const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
-  const { violations } = await axe.run({ runOnly, resultTypes: ["violations"], preload: false });
-  return violations.flatMap(({ nodes }) => nodes.map((node) => `${node.target} ${node.failureSummary}`));
-}"""
 _HAS_LINE_IN_VIEW = """() => {
   const lattice = document.querySelector("#stage .lattice");
   const { x: left, y: top, width, height } = document.getElementById("stage").viewBox.baseVal;
@@ -23,16 +23,6 @@ _HAS_LINE_IN_VIEW = """() => {
   const points = Array.from({ length: 2000 }, (_, place) => lattice.getPointAtLength(place * step));
   return points.some(({ x, y }) => x > left && x < left + width && y > top && y < top + height);
 }"""
-
-
-def expect_accessible(page):
-    if not AXE.exists():
-        pytest.skip("axe-core is not installed. Run `npm install`.")
-    expect(page.locator('[aria-busy="true"]')).to_have_count(0)
-    if page.evaluate("typeof axe") == "undefined":
-        page.evaluate(AXE.read_text("utf-8"))
-    assert page.evaluate(_VIOLATIONS) == []
-    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 
 @pytest.mark.parametrize("options", [{}, PHONE | {"color_scheme": "dark"}], ids=["desktop", "dark phone"])
@@ -70,7 +60,7 @@ def test_every_view_meets_wcag(new_page, scratch, serve, options):
 def test_an_exported_site_meets_wcag(page, sampler, tmp_path):
     export(sampler.catalogue, tmp_path, metadata=["title", "maker"])
     page.goto((tmp_path / "index.html").as_uri())
-    expect(page.locator("#filters details").first).to_be_visible()
+    expect(page.locator("#filters .option").first).to_be_visible()
     expect_accessible(page)
     page.get_by_title(ROSE, exact=True).click()
     expect(page.locator("#matches img").first).to_be_attached()

@@ -101,7 +101,7 @@ def test_a_copy_of_a_withdrawn_file_is_named_and_fails_the_command(cli, sampler,
         ({"choices": {"folder": ["florls"]}}, "no folder 'florls'"),
         ({"choices": {"folder": ["florals", "chintz"]}}, "no folder 'chintz'"),
         ({"choices": {"text": ["nothing has this"]}}, "No image passes"),
-        ({"metadata": ["title", "kind"]}, "kind is the catalogue's own column"),
+        ({"metadata": ["title", "kind"]}, "column of the records"),
     ],
 )
 def test_a_slip_in_the_options_leaves_the_site_as_it_was(sampler, tmp_path, options, message):

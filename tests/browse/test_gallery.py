@@ -33,12 +33,12 @@ def test_filters_search_and_order_live_in_the_address(page, sampler, serve):
     expect(names).to_have_count(6)
     press(page, "Half-drop or brick 3")
     page.get_by_label("Sort by").select_option("Date")
-    expect(names).to_have_text(["Églantine", "<b>Bold</b>", "=1+1"])
+    expect(names).to_have_text(["Églantine", "=1+1", "<b>Bold</b>"])
     page.get_by_label("Longer side, to").fill("6")
     page.keyboard.press("Enter")
     expect(names).to_have_text(["=1+1"])
     page.go_back()
-    page.get_by_role("searchbox").fill("eglan")
+    page.get_by_label("Search", exact=True).fill("eglan")
     press(page, "Whole images")
     expect(names).to_have_text(["Églantine"])
     page.reload()
@@ -68,9 +68,9 @@ def test_a_file_named_like_a_script_stays_text_and_failures_are_listed(page, sam
 
 def test_matches_a_tile_and_a_search_by_picture(page, sampler, serve, tmp_path):
     open_image(page, serve(sampler.catalogue), ROSE)
-    expect(page.locator("#matches li").first).to_have_attribute("data-path", BLUE_ROSE)
+    expect(page.locator("#matches li").first).to_have_attribute("data-id", BLUE_ROSE)
     press(page, "By geometry")
-    expect(page.locator("#matches li").first).to_have_attribute("data-path", SCRIPT)
+    expect(page.locator("#matches li").first).to_have_attribute("data-id", SCRIPT)
     press(page, "Make a seamless tile")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the tile").click()
@@ -104,7 +104,7 @@ def test_every_card_gets_its_own_picture_and_a_correction_changes_it(page, scrat
     def expect_pictures(column):
         for path in ROSE, CHECK:
             source = f"data:image/jpeg;base64,{b64encode(scratch.row(path)[column]['bytes']).decode()}"
-            expect(page.locator(f'#grid li[data-path="{path}"] img')).to_have_attribute("src", source)
+            expect(page.locator(f'#grid li[data-id="{path}"] img')).to_have_attribute("src", source)
 
     url = serve(scratch.catalogue).url
     page.goto(f"{url}#open={ROSE}")
@@ -138,7 +138,7 @@ def test_each_count_is_the_number_of_images_that_its_button_shows(page, sampler,
 def test_back_restores_every_box_and_every_search(page, sampler, serve):
     page.goto(serve(sampler.catalogue).url)
     search, box, total = (
-        page.get_by_role("searchbox"),
+        page.get_by_label("Search", exact=True),
         page.get_by_label("Ratio, from"),
         page.locator("#total"),
     )
@@ -190,7 +190,7 @@ def test_phrases_korean_and_greek_are_found(page, sampler, visit, tmp_path):
         "ΑΝΘΟΣ": ["Ανθός"],
         "κισσός": ["ΚΙΣΣΟΣ"],
     }.items():
-        page.get_by_role("searchbox").fill(text)
+        page.get_by_label("Search", exact=True).fill(text)
         expect(page.locator("#grid strong")).to_have_text(found)
 
 

@@ -80,9 +80,9 @@ def test_a_renamed_image_can_still_be_seen_and_search_by_picture_knows_the_new_o
     scratch.add("new.png", rose("plum"))
     scratch.index()
     press(page, "Kind: Stripe")
-    expect(page.locator(f'#grid [data-path="{ROSE}"] img')).to_have_js_property("naturalWidth", 64)
+    expect(page.locator(f'#grid [data-id="{ROSE}"] img')).to_have_js_property("naturalWidth", 64)
     page.locator("#picture-file").set_input_files(scratch.archive / "new.png")
-    expect(page.locator("#lookalikes li").first).to_have_attribute("data-path", "new.png")
+    expect(page.locator("#lookalikes li").first).to_have_attribute("data-id", "new.png")
 
 
 def test_an_answer_that_a_run_has_replaced_cannot_be_confirmed_unseen(page, scratch, serve):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -19,13 +21,18 @@ def test_an_object_has_one_card_with_its_views_and_colourways_a_click_away(
     assert {FRONT, DETAIL, WEB}.intersection(card_paths(page)) == {FRONT}
     page.get_by_title(FRONT, exact=True).click()
     for kind, path in ("object", DETAIL), ("family", COLOURWAY), ("duplicate", WEB):
-        expect(page.locator(f"#same-{kind} li")).to_have_attribute("data-path", path)
+        expect(page.locator(f"#same-{kind} li")).to_have_attribute("data-id", path)
     keys(page, "Escape")
+    expect(page.get_by_role("button", name="Repeating 3", exact=True)).to_be_visible()
     press(page, "Every file")
+    expect(page.get_by_role("button", name="Repeating 5", exact=True)).to_be_visible()
     expect(page.locator("#grid li")).to_have_count(7)
     page.goto(f"{url}#text=detail")
     expect(page.locator("#total")).to_have_text("1 image")
-    expect(page.locator("#grid li")).to_have_attribute("data-path", DETAIL)
+    expect(page.locator("#grid li")).to_have_attribute("data-id", DETAIL)
+    page.goto(f"{url}#folder=masters")
+    expect(page.locator("#total")).to_have_text("1 object in 2 images")
+    expect(page.get_by_role("button", name="Repeating 1", exact=True)).to_be_visible()
 
 
 def test_a_snapshot_is_shown_beside_its_match_and_the_results_stay(page, collection, serve, tmp_path):
@@ -52,7 +59,7 @@ def test_a_curator_splits_joins_and_measures(page, changeable, serve):
     expect(page.locator("#same-family")).to_have_count(0)
     page.get_by_label("The other image’s path").fill(OTHER)
     press(page, "Join")
-    expect(page.locator("#same-family li")).to_have_attribute("data-path", OTHER)
+    expect(page.locator("#same-family li")).to_have_attribute("data-id", OTHER)
 
     press(page, "Measure a ruler")
     box = page.locator("#stage image").first.bounding_box()
@@ -62,6 +69,13 @@ def test_a_curator_splits_joins_and_measures(page, changeable, serve):
     keys(page, "Enter")
     expect(page.locator("#facts")).to_contain_text("from a ruler")
     assert changeable.row(COLOURWAY)["scale_ppi"] == pytest.approx(60, rel=0.02)
+
+    # From the keyboard, the marks begin a third of the picture's 480 pixels apart, and each step is a few.
+    page.get_by_role("button", name="Measure a ruler").press("Enter")
+    keys(page, "Escape Enter Tab")
+    expect(page.get_by_role("button", name="Mark 2")).to_be_focused()
+    keys(page, "Shift+ArrowRight Enter 1 i n Enter")
+    expect(page.locator("#facts")).to_contain_text(re.compile("1[789]0 px to the inch"))
 
 
 def test_a_correction_and_its_undo_reach_the_copies(page, changeable, serve):

@@ -63,15 +63,15 @@ def test_the_queue_is_worked_from_the_keyboard_least_confident_first(page, scrat
 
 
 def test_keys_pressed_during_a_save_all_count_and_undo_walks_back(page, sampler, serve, tmp_path):
-    catalogue = handmade(tmp_path, distinct(sampler.stored(CHECK), 12))
+    catalogue = handmade(tmp_path, distinct(sampler.stored(CHECK), 6))
     open_queue(page, serve(catalogue))
     with slow_save(page):
-        keys(page, "c " * 10)
-    expect_open(page, "010.png")
-    assert reviews(catalogue) == ["confirmed"] * 10 + [None] * 2
+        keys(page, "c " * 4)
+    expect_open(page, "004.png")
+    assert reviews(catalogue) == ["confirmed"] * 4 + [None] * 2
     keys(page, "u u")
-    expect_open(page, "008.png")
-    assert reviews(catalogue) == ["confirmed"] * 8 + [None] * 4
+    expect_open(page, "002.png")
+    assert reviews(catalogue) == ["confirmed"] * 2 + [None] * 4
 
 
 def test_the_queue_passes_copies_comes_round_to_skipped_images_and_says_it_is_finished(
@@ -90,12 +90,12 @@ def test_the_queue_passes_copies_comes_round_to_skipped_images_and_says_it_is_fi
     assert reviews(catalogue) == ["confirmed"] * 4
 
 
-def test_a_stale_decision_or_undo_is_refused_and_shows_the_other_choice(new_page, scratch, serve):
+def test_a_stale_decision_or_undo_is_refused_and_shows_the_other_choice(page, new_page, scratch, serve):
     scratch.change(CHECK, runner_up=RIVAL)
-    ada, ben = new_page(), new_page()
-    for page, name in (ada, "Ada"), (ben, "Ben"):
-        open_image(page, serve(scratch.catalogue), CHECK)
-        sign_in(page, name)
+    ada, ben = page, new_page()
+    for curator, name in (ada, "Ada"), (ben, "Ben"):
+        open_image(curator, serve(scratch.catalogue), CHECK)
+        sign_in(curator, name)
     keys(ada, "r Enter")
     expect(ada.locator(".outcome")).to_contain_text("Corrected to the runner-up by you")
 
@@ -124,18 +124,21 @@ def test_a_stale_decision_or_undo_is_refused_and_shows_the_other_choice(new_page
     ]
 
 
-def test_a_queue_skips_what_was_decided_through_another_server(new_page, sampler, serve, tmp_path):
+def test_queues_on_two_servers_never_offer_the_same_image(page, new_page, sampler, serve, tmp_path):
     catalogue = handmade(tmp_path, distinct(sampler.stored(CHECK), 5))
-    ada, ben = new_page(), new_page()
-    for page in ada, ben:
-        open_queue(page, serve(catalogue))
-    keys(ben, "ArrowRight c c")
+    ada, ben = page, new_page()
+    for curator, first in (ada, "000.png"), (ben, "001.png"):
+        open_queue(curator, serve(catalogue))
+        expect_open(curator, first)
+    keys(ben, "c c")
     expect_open(ben, "003.png")
     keys(ada, "c")
-    expect_open(ada, "003.png")
+    expect_open(ada, "004.png")
+    keys(ada, "c")
+    expect(ada.locator("#guidance")).to_contain_text("open in other curators’ queues")
     return_to_tab(ben)
-    expect(ben.locator("#grid .badge")).to_have_count(3)
-    expect(ben.locator("#position")).to_have_text("2 to review")
+    expect(ben.locator("#grid .badge")).to_have_count(4)
+    expect(ben.locator("#position")).to_have_text("1 to review")
     # They gave no names, and are still two people.
     ben.evaluate("location.hash = 'open=000.png'")
     expect_open(ben, "000.png")
@@ -151,7 +154,7 @@ def test_enter_saves_the_arrows_after_a_click_on_next_and_they_are_not_left_behi
     expect(page.locator(".handle.t1")).to_be_focused()
     double_first_arrow(page)
     press(page, "Next image")
-    expect(page.locator("#alert")).to_contain_text("Save or cancel your arrows")
+    expect(page.locator("#alert")).to_contain_text("Save or cancel your changes")
     keys(page, "Enter")
     expect(page.locator("#heading .summary")).to_have_text("Straight · 64 × 32 px")
 

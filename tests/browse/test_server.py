@@ -4,6 +4,7 @@ import re
 import shutil
 import signal
 import subprocess
+from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 from urllib.request import urlopen
@@ -48,7 +49,7 @@ def test_only_the_page_itself_is_answered(scratch, serve):
         {"Origin": "http://other.invalid"},
         {"Sec-Fetch-Site": "cross-site"},
     ):
-        assert ask(server, "thumbnail", headers=headers, path=ROSE)[0] == 403
+        assert ask(server, "thumbnail", headers=headers, id=ROSE)[0] == 403
     for headers in {}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}:
         assert ask(server, "api/review", decision(ROSE, "irregular"), headers)[0] == 403
     assert not scratch.row(ROSE)["corrected"]
@@ -58,7 +59,7 @@ def test_nothing_of_the_catalogue_is_given_or_changed_without_the_token(scratch,
     server = serve(scratch.catalogue)
     for token in "", "é", server.token[:-1]:
         for route in "api/about", "api/news", "api/search", "api/problems", "thumbnail", "large", "tile":
-            assert ask(server, route, token=token, path=ROSE)[0] == 403
+            assert ask(server, route, token=token, id=ROSE)[0] == 403
         assert ask(server, "api/review", decision(ROSE, "irregular"), token=token)[0] == 403
     assert not scratch.row(ROSE)["corrected"] and server.token.encode() not in ask(server, "", token="")[1]
 
@@ -91,18 +92,18 @@ def test_corrections_that_are_put_back_from_a_backup_are_noticed(scratch, serve)
     assert not ask(server, "api/news", edition=edition)[1]["isOutdated"]
     shutil.rmtree(scratch.out / "corrections")
     assert ask(server, "api/news", edition=edition)[1]["isOutdated"]
-    assert ask(server, "api/details", path=ROSE)[1]["kind"] == "regular"
+    assert ask(server, "api/details", id=ROSE)[1]["kind"] == "regular"
 
 
 def test_only_catalogued_images_are_served_and_no_sql_is_taken(scratch, serve):
     scratch.add("private.png", rose("plum"))
     server = serve(scratch.catalogue)
     for path in "private.png", "../records.csv", str(scratch.archive / ROSE), "broken.jpg", "' OR ''='":
-        assert {ask(server, route, path=path)[0] for route in ("thumbnail", "large", "tile")} == {404}
+        assert {ask(server, route, id=path)[0] for route in ("thumbnail", "large", "tile")} == {404}
     assert ask(server, "page/../server.py")[0] == 404
     for parameters in {"sql": "SELECT 1"}, {"sort": "(SELECT 1)"}, {"where": "true OR 1=1"}:
         assert ask(server, "api/search", **parameters)[0] == 400
-    assert ask(server, "large", path=ROSE, region="200,0,100,10")[0] == 400
+    assert ask(server, "large", id=ROSE, region="200,0,100,10")[0] == 400
 
 
 def test_a_facet_counts_under_every_filter_but_its_own(sampler, serve):
@@ -123,17 +124,17 @@ def test_a_run_and_another_curator_show_without_a_restart(scratch, serve):
     assert ask(server, "api/search", review="unreviewed")[1]["total"] == 6
     changed = ask(server, "api/problems")[1]["troubles"][0]
     assert changed["title"].startswith("Changed since") and changed["items"][0]["name"] == ROSE
-    assert ask(server, "api/details", path="hung.png")[1]["mesh"].count("M") > 20
-    assert Image.open(io.BytesIO(ask(server, "tile", path="hung.png")[1])).format == "PNG"
+    assert ask(server, "api/details", id="hung.png")[1]["mesh"].count("M") > 20
+    assert Image.open(io.BytesIO(ask(server, "tile", id="hung.png")[1])).format == "PNG"
     status, answer = ask(server, "api/review", decision(ROSE, "confirmed"), edition=old)
     assert status == 410 and "changed since you opened" in answer["error"]
 
 
 def test_without_the_masters_it_browses_and_confirms_and_explains_the_rest(scratch, serve):
     server = serve(scratch.catalogue)
-    assert "repeat" in ask(server, "tile", path=PAINTING)[1]["error"]
+    assert "repeat" in ask(server, "tile", id=PAINTING)[1]["error"]
     shutil.rmtree(scratch.archive)
-    assert ask(server, "preview", path=ROSE) == (200, scratch.row(ROSE)["preview"]["bytes"])
+    assert ask(server, "preview", id=ROSE) == (200, scratch.row(ROSE)["preview"]["bytes"])
     assert ask(server, "api/review", decision(ROSE, "confirmed"))[1]["image"]["review"] == "confirmed"
     assert "Cannot read" in ask(server, "api/review", decision(CHECK, "irregular"))[1]["error"]
 
@@ -145,7 +146,9 @@ def test_a_port_in_use_is_named(sampler, serve):
 
 def test_the_command_prints_its_address_and_stops_on_ctrl_c(command, sampler):
     arguments = [command, "browse", sampler.out, "--port", "0", "--kind", "regular"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores Ctrl-C, and would pass that on.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, preexec_fn=heeding) as process:
         try:
             url = process.stdout.readline().strip()
             with urlopen(url) as response:
@@ -153,7 +156,7 @@ def test_the_command_prints_its_address_and_stops_on_ctrl_c(command, sampler):
                     re.search(r"/\?token=\w{48}#kind=regular$", url) and b"<!doctype html>" in response.read()
                 )
             process.send_signal(signal.SIGINT)
-            assert process.wait(30) == 130
+            assert process.wait(120) == 130
         finally:
             process.kill()
 

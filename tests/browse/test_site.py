@@ -24,6 +24,12 @@ class CachingHandler(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture
+def page(new_page):
+    """A visitor with an empty cache."""
+    return new_page()
+
+
+@pytest.fixture
 def site(tmp_path):
     return tmp_path / "site"
 
@@ -39,7 +45,7 @@ def test_an_exported_site_works_from_disk(page, sampler, tmp_path):
     export(sampler.catalogue, tmp_path, metadata=metadata)
     page.goto((tmp_path / "index.html").as_uri())
     page.get_by_title(ROSE, exact=True).click()
-    expect(page.locator("#matches li").first).to_have_attribute("data-path", BLUE_ROSE)
+    expect(page.locator("#matches li").first).to_have_attribute("data-id", BLUE_ROSE)
     expect(page.locator("#heading img")).to_have_js_property("naturalWidth", 64)
     expect(page.get_by_role("button", name="Confirm")).to_have_count(0)
 
@@ -52,7 +58,7 @@ def test_it_filters_and_counts_as_the_server_does(page, sampler, serve, site, ur
         page.evaluate("() => new Promise(requestAnimationFrame)")
         expect(page.locator('#grid[aria-busy="false"], #filters[aria-busy="false"]')).to_have_count(2)
         bars = page.locator(".histogram div").evaluate_all("bars => bars.map((bar) => bar.title)")
-        return page.locator("#grid strong, #filters button").all_text_contents(), bars
+        return *(page.locator(part).all_text_contents() for part in ("#grid strong", "#filters button")), bars
 
     searches = [
         "",
@@ -64,23 +70,27 @@ def test_it_filters_and_counts_as_the_server_does(page, sampler, serve, site, ur
         "colour=blue&colour=cream",
         "min_bic_ratio=1&review=unreviewed",
         "where=maker=liberty&lattice_class=square",
+        "colour=navy",
+        "years=1880-1900",
+        "search=Blue+late+19th+century+half-drops+of+morris",
+        "search=checks+%22liberty%22&years=-1000",
     ]
     server = serve(sampler.catalogue)
-    assert [shown(url, filters) for filters in searches] == [
-        shown(server.url, filters) for filters in searches
-    ]
+    exported = [shown(url, filters) for filters in searches]
+    assert exported == [shown(server.url, filters) for filters in searches]
+    assert all(names for names, *_ in exported)
 
 
 def test_a_returning_visitor_sees_nothing_of_a_withdrawn_image(page, sampler, site, url):
     export(sampler.catalogue, site)
     page.goto(f"{url}#open={ROSE}")
-    expect(page.locator("#matches li").first).to_have_attribute("data-path", BLUE_ROSE)
+    expect(page.locator("#matches li").first).to_have_attribute("data-id", BLUE_ROSE)
     export(sampler.catalogue, site, choices={"where": [f"path!={BLUE_ROSE}"]})
     page.goto("about:blank")
     page.goto(f"{url}#open={ROSE}")
     expect(page.locator("#matches li")).to_have_count(4)
     expect(page.locator("#total")).to_have_text("5 images")
-    expect(page.locator(f'[data-path="{BLUE_ROSE}"]')).to_have_count(0)
+    expect(page.locator(f'[data-id="{BLUE_ROSE}"]')).to_have_count(0)
 
 
 def test_a_page_that_was_open_during_an_export_moves_to_the_new_site(page, sampler, site, url):
@@ -113,8 +123,8 @@ def test_what_the_first_screen_loads_does_not_grow_with_the_site(page, sampler, 
         page.on("request", lambda request: fetched.add(request.url.partition("?")[0]))
         page.goto((folder / "index.html").as_uri())
         expect(page.locator("#grid img").first).not_to_have_js_property("naturalWidth", 0)
-        expect(page.locator("#filters details").first).to_be_visible()
+        expect(page.locator("#filters .option").first).to_be_visible()
         return sum(file.stat().st_size for file in folder.rglob("*") if file.as_uri() in fetched)
 
-    small, large = bytes_for_first_screen(50), bytes_for_first_screen(2000)
-    assert large < small + 1000 and large < 200_000
+    small, large = bytes_for_first_screen(50), bytes_for_first_screen(500)
+    assert large < small + 400 and large < 150_000

@@ -1,12 +1,33 @@
 """What a person does on the page, in the words of the tests."""
 
 from contextlib import contextmanager
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from archive_lattice.curation.corrections import Corrections
 
-expect.set_options(timeout=30_000)  # This allows for a busy machine. A test that passes does not wait.
+PATIENCE = 120_000  # These milliseconds allow for a busy machine. A test that passes does not wait.
+expect.set_options(timeout=PATIENCE)
+
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+_VIOLATIONS = """async () => {
+  const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
+  const { violations } = await axe.run({ runOnly, resultTypes: ["violations"], preload: false });
+  return violations.flatMap(({ nodes }) => nodes.map((node) => `${node.target} ${node.failureSummary}`));
+}"""
+
+
+def expect_accessible(page):
+    if not AXE.exists():
+        pytest.skip("axe-core is not installed. Run `npm install`.")
+    expect(page.locator('[aria-busy="true"]')).to_have_count(0)
+    if page.evaluate("typeof axe") == "undefined":
+        page.evaluate(AXE.read_text("utf-8"))
+    violations = page.evaluate(_VIOLATIONS)
+    assert not violations, violations
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 
 def press(page, name, **options):
@@ -50,7 +71,7 @@ def slow_save(page):
     held = []
     page.route("**/api/review?*", lambda route: held.append(route), times=1)
     yield
-    for _ in range(600):
+    for _ in range(PATIENCE // 50):
         if held:
             return held[0].continue_()
         page.wait_for_timeout(50)
@@ -63,6 +84,17 @@ def double_first_arrow(page):
     page.mouse.down()
     page.mouse.move(2 * tip["x"] - origin["x"] + tip["width"] / 2, tip["y"] + tip["height"] / 2)
     page.mouse.up()
+
+
+def point_at(page, x, y):
+    """Where a pixel of the open image is on the screen."""
+    return page.locator("#stage").evaluate(
+        """(stage, point) => {
+          const { x, y } = new DOMPoint(...point).matrixTransform(stage.getScreenCTM());
+          return [x, y];
+        }""",
+        [x, y],
+    )
 
 
 def story(sampler, path):
@@ -79,7 +111,7 @@ def distinct(row, count, name="{:03}.png"):
 
 
 def card_paths(page):
-    return page.locator("#grid li").evaluate_all("items => items.map((item) => item.dataset.path)")
+    return page.locator("#grid li").evaluate_all("items => items.map((item) => item.dataset.id)")
 
 
 def scroll_to_the_end(page, total):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from archive_lattice.browse.gallery import Gallery
+from archive_lattice.browse.gallery import BOX, Gallery
 from archive_lattice.catalogue.schema import GroupKind
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Vector
@@ -15,7 +15,7 @@ from archive_lattice.records.dimensions import length_in
 class Change(msgspec.Struct, forbid_unknown_fields=True):
     """The `Arrangement` of page/types.js, with its image and its curator."""
 
-    path: str
+    id: str
     curator: Annotated[str, msgspec.Meta(min_length=1, max_length=100)]
     action: Literal["join", "split", "ruler"]
     kind: GroupKind = "family"
@@ -27,8 +27,10 @@ class Change(msgspec.Struct, forbid_unknown_fields=True):
 def arrange(gallery: Gallery, change: Change) -> dict[str, bool]:
     """Save a change, and say whether it shows at once."""
     out_folder, curator = gallery.out_folder, change.curator
-    paths = [change.other, change.path] if change.action == "join" else [change.path]
-    rows = [gallery.find(path, "path, image_hash, sha256") for path in paths]
+    ids = [change.other, change.id] if change.action == "join" else [change.id]
+    # A piece has a family of its own. Its copies, its object and its scale are those of its page.
+    piece = f", piece, {BOX}" if change.action != "ruler" and change.kind == "family" else ""
+    rows = [gallery.find(id, f"path, image_hash, sha256{piece}") for id in ids]
     if change.action != "ruler":
         return {"isShown": regroup(out_folder, change.kind, change.action, rows, curator=curator)}
     centimetres = length_in(change.length)

@@ -18,13 +18,14 @@ from archive_lattice.curation.overlay import overlaid
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.pipeline.report import RunReport
 from archive_lattice.pipeline.status import last_run
+from archive_lattice.query.cloths import cloth_of
 from archive_lattice.query.database import state_of
 from archive_lattice.query.reader import stored_row
 from archive_lattice.query.similar import Neighbours
 
 # Each edition holds the light columns of the whole catalogue, so only those in recent use are kept.
 MOST_KEPT = 3
-PLACE = "path, image_hash, _part"
+PLACE = "path, piece, image_hash, _part"
 """The SQL for the columns by which `Editions.stored` finds a row."""
 
 
@@ -42,17 +43,20 @@ class Edition:
         # This is read first, so that a decision made during the loading is taken in twice and not missed.
         self.last_decision = self._corrections.last_decision()
         self.gallery = Gallery(out_folder)
+        self.gallery.subjects.warm()
 
     def catch_up(self) -> None:
         """Take in the decisions that have been made since the last call, through any server."""
         with self._catching_up:
             if (latest := self._corrections.last_decision()) > self.last_decision:
-                self.gallery.revise(self._corrections.decided_since(self.last_decision), self._decided)
+                self._take_in(self._corrections.decided_since(self.last_decision))
                 self.last_decision = latest
 
-    def shown(self, stored: Row) -> Row:
-        """A stored row, or some columns of it, with any correction that its part does not hold yet."""
-        return overlaid(stored, self.gallery.pending.get(stored["image_hash"]))
+    def shown(self, stored: Row, piece: int | None) -> Row:
+        """A cloth of a stored row, or some columns of it, with any correction that its part does not hold."""
+        if cloth := cloth_of(overlaid(stored, self.gallery.pending.get(stored["image_hash"])), piece):
+            return cloth
+        raise Outdated("That page's pieces have changed since you opened it.")
 
     def problems(self) -> Problems:
         return problems_of(self.gallery, self._run, self._corrections)
@@ -63,13 +67,17 @@ class Edition:
         paths = self.gallery.table("SELECT path FROM gallery")["path"].to_pylist()
         return Neighbours(self.gallery.out_folder, among=set(paths))
 
-    def _decided(self, row: Row) -> Row:
-        if correction := self._corrections.in_force(row):
-            self.gallery.pending[row["image_hash"]] = correction.columns()
-        decided = self.shown(row)
-        if decided["corrected"] or row["corrected"]:  # The image's design may have changed.
+    def _take_in(self, image_hashes: list[str]) -> None:
+        rows = self.gallery.select("image_hash, sha256, corrected", "image_hash", image_hashes)
+        changes = {
+            image_hash: correction.columns()
+            for image_hash, row in {row["image_hash"]: row for row in rows}.items()
+            if (correction := self._corrections.in_force(row))
+        }
+        self.gallery.pending |= changes
+        self.gallery.revise(changes)
+        if any(row["corrected"] for row in [*rows, *changes.values()]):  # A design may have changed.
             self.__dict__.pop("neighbours", None)
-        return decided
 
 
 class Editions:

@@ -3,12 +3,12 @@
 import io
 import threading
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.curation.history import Review
 from archive_lattice.errors import UsageError
-from archive_lattice.lattice.geometry import Box, Vector
+from archive_lattice.lattice.geometry import Box
 from archive_lattice.query.reader import Catalogue
 from archive_lattice.query.specimens import Specimen, analysed
 
@@ -59,16 +59,13 @@ class Originals:
             made = make_tile(picture, Repeat.of(row), box_of("cloth", row))
             return tile_file(made, row)
 
-    def review(
-        self, row: Row, decision: Review, *, t1: Vector | None, t2: Vector | None, curator: str, seen: int
-    ) -> None:
-        """Record a decision, as `curation.reviewing.review` does."""
+    def review(self, row: Row, decision: Review, **particulars: Any) -> None:
+        """Record a decision. The parameters are those of `curation.reviewing.review`."""
         from archive_lattice.curation.reviewing import review
 
         turn: AbstractContextManager = nullcontext() if decision == "confirmed" else self._redrawing
         with turn:
-            out_folder, settings = self._catalogue.out_folder, self._catalogue.settings
-            review(out_folder, row, decision, settings, t1=t1, t2=t2, curator=curator, seen=seen)
+            review(self._catalogue.out_folder, row, decision, self._catalogue.settings, **particulars)
 
     def specimen(self, content: bytes) -> Specimen:
         """What to search for, given the content of any image file."""

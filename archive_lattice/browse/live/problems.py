@@ -11,9 +11,13 @@ from archive_lattice.browse.gallery import Gallery
 from archive_lattice.curation.corrections import KEY_COLUMNS, Corrections
 from archive_lattice.pipeline.plan.vanished import lineage, vanished_folders
 from archive_lattice.pipeline.report import RunReport
-from archive_lattice.query.database import listed
+from archive_lattice.query.sql import listed
 
 MOST_LISTED = 200  # The page lists this many of each kind, and `query` or the run's log has the rest.
+# A page's first piece stands for its file. The piece's review is not the one that the file's row holds.
+_FILES = (
+    "(SELECT * REPLACE (if(piece IS NULL, review, NULL) AS review) FROM gallery WHERE coalesce(piece, 1) = 1)"
+)
 
 
 class Item(msgspec.Struct, rename="camel"):
@@ -65,7 +69,7 @@ def problems_of(gallery: Gallery, run: RunReport | None, corrections: Correction
 
 def _corrupt_masters(gallery: Gallery) -> Trouble:
     rows = gallery.table(
-        "SELECT path, error, indexed_at FROM gallery "
+        f"SELECT path, error, indexed_at FROM {_FILES} "
         "WHERE status = 'failed' AND kind IS NOT NULL ORDER BY path"
     )
     return Trouble(
@@ -78,7 +82,7 @@ def _corrupt_masters(gallery: Gallery) -> Trouble:
 
 def _failures_by_cause(gallery: Gallery) -> list[Trouble]:
     rows = gallery.table(
-        "SELECT path, error, coalesce(will_retry, false) AS will_retry, modified FROM gallery "
+        f"SELECT path, error, coalesce(will_retry, false) AS will_retry, modified FROM {_FILES} "
         "WHERE status = 'failed' AND kind IS NULL ORDER BY error, will_retry, path"
     )
     troubles = [
@@ -97,8 +101,8 @@ def _failures_by_cause(gallery: Gallery) -> list[Trouble]:
 
 def _vanished_folders(gallery: Gallery) -> Trouble:
     """They are found from the rows, because only the first night without a folder reports it."""
-    missing = gallery.table("SELECT path, missing_since FROM gallery WHERE status = 'missing'")
-    present = gallery.table(f"SELECT path FROM gallery WHERE status != 'missing' AND {len(missing) > 0}")
+    missing = gallery.table(f"SELECT path, missing_since FROM {_FILES} WHERE status = 'missing'")
+    present = gallery.table(f"SELECT path FROM {_FILES} WHERE status != 'missing' AND {len(missing) > 0}")
     folders = vanished_folders(missing["path"], present["path"])
     since: dict[str, datetime] = {}
     for row in missing.sort_by("missing_since").to_pylist():
@@ -115,7 +119,7 @@ def _vanished_folders(gallery: Gallery) -> Trouble:
 
 def _of_reviews(gallery: Gallery, corrections: Corrections) -> Iterator[Trouble]:
     reviewed = "true" if corrections else "review IS NOT NULL"
-    keys = gallery.table(f"SELECT {listed(KEY_COLUMNS)} FROM gallery WHERE {reviewed}")
+    keys = gallery.table(f"SELECT {listed(KEY_COLUMNS)} FROM {_FILES} WHERE {reviewed}")
     yield Trouble(
         title="Reviews that are missing from the corrections",
         advice="Restore OUT/corrections from a backup, or run “index --rebuild-corrections”.",

@@ -56,10 +56,14 @@ const isReviewing = () => tab() === "review";
 /** Whether one card stands for all the files of an object. Each view has a repeat of its own to review. */
 const isByObject = () => catalogue.about.hasViews && !isReviewing() && get("each") !== "file";
 
+/** The words by which a model ranks the results, if it can. */
+const shows = () => (catalogue.about.shows?.obstacle === null ? get("shows") : "");
+
 /** The filters in force. The review queue is the gallery's unreviewed images. */
 function filters() {
   const queue = isReviewing() && !get("review") ? [["review", "unreviewed"]] : [];
-  return new URLSearchParams([...chosen(), ...queue, ...(isByObject() ? [["each", "object"]] : [])]);
+  const manner = Object.entries({ each: isByObject() ? "object" : "", shows: shows() });
+  return new URLSearchParams([...chosen(), ...queue, ...manner.filter(([, value]) => value)]);
 }
 
 /** The unit in which sizes are shown: the chosen one, or else that of a size filter. */

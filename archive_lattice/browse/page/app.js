@@ -13,6 +13,7 @@ import { messageOf, Outdated, Refusal } from "./errors.js";
 import { drawChips } from "./gallery/chips.js";
 import { filterPanel, layOutFilters } from "./gallery/filters.js";
 import { grid } from "./gallery/grid.js";
+import { notes } from "./gallery/notes.js";
 import { closeLookalikesIfLeft } from "./lookalikes.js";
 import { problems } from "./problems.js";
 
@@ -25,8 +26,11 @@ function draw() {
   drawChips();
   const showsGallery = address.tab() !== "problems";
   if (showsGallery) filterPanel.update();
-  // The problems are wanted for their badge in any case, but the first cards should not wait for them.
-  Promise.resolve(showsGallery && grid.update()).finally(() => isLive() && problems.update());
+  // The cards should not wait for the notes, nor for the problems, which are always wanted for their badge.
+  Promise.resolve(showsGallery && grid.update()).finally(() => {
+    if (showsGallery) notes.update();
+    if (isLive()) problems.update();
+  });
   updateDialog();
 }
 

@@ -1,7 +1,9 @@
 // The controls above the grid: the tabs, the search box, the order and the kind of picture.
 
 import { address } from "./address.js";
+import { showAlert } from "./alerts.js";
 import { catalogue } from "./catalogue.js";
+import { nextInQueue } from "./detail/queue.js";
 import { byId, el, fill, typedById } from "./dom.js";
 import { openNewest } from "./editions.js";
 import { focusCard } from "./gallery/grid.js";
@@ -44,7 +46,7 @@ export function drawControls() {
   byId("gallery").hidden = address.tab() === "problems";
   byId("problems").hidden = address.tab() !== "problems";
   sortMenu.value = address.sort();
-  const text = address.all("text").join(" ");
+  const text = address.all("search").join(" ");
   if (text !== shownText) {
     clearTimeout(typingTimer);
     searchBox.value = shownText = text;
@@ -59,7 +61,7 @@ function search() {
   const continues =
     location.hash === unfinishedSearch && (text.startsWith(shownText) || shownText.startsWith(text));
   shownText = text;
-  address.set({ text, view: address.isReviewing() && "review" }, { replace: continues });
+  address.set({ search: text, view: address.isReviewing() && "review" }, { replace: continues });
   unfinishedSearch = location.hash;
 }
 
@@ -69,8 +71,9 @@ async function openTab(tab) {
   // Nobody wants yesterday's problems, so that tab does not wait for the new edition to be accepted.
   if (tab === "problems") await openNewest();
   if (tab === "review") {
-    const [first] = (await catalogue.source.search(address.filters(), address.order())).cards;
-    if (first && address.isReviewing()) address.set({ open: first.path });
+    const { id, hasMore } = await nextInQueue();
+    if (id && address.isReviewing()) address.set({ open: id });
+    else if (hasMore) showAlert("The images that are left are open in other curators’ queues.");
   }
 }
 

@@ -32,7 +32,7 @@ function outlined(match) {
   return svg(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
-    svg("image", { href: catalogue.source.picture("preview", match), width, height }),
+    svg("image", { href: catalogue.source.picture("page", match), width, height }),
     region && ["shadow", "region"].map((name) => svg("polygon", { points: region.join(" "), class: name })),
   );
 }

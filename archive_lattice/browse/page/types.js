@@ -13,6 +13,9 @@
  * @property {Record<string, number>} centimetresIn
  * @property {boolean} hasScale Whether any image's size in centimetres is known.
  * @property {boolean} hasViews Whether any object has several files.
+ * @property {boolean} hasYears Whether any record's date gives a year.
+ * @property {{guess: string, obstacle: string | null}} [shows] What to say of a ranking by what pictures show,
+ *   and why there can be none. Only the server has a model.
  * @property {number} missing How many files have left the archive.
  * @property {boolean} [hasMatches] False on a site that is too large to list similar images.
  * @property {string} [login] The user who started the server.
@@ -25,13 +28,16 @@
 /** @typedef {Record<`t${1 | 2}_${"x" | "y"}`, number | null>} Cell */
 /** @typedef {[x: number, y: number]} Point */
 /** @typedef {[x: number, y: number, width: number, height: number]} Box */
-/** @typedef {"confirmed" | "runner_up" | "redrawn" | "irregular"} Review */
+/** @typedef {"confirmed" | "runner_up" | "redrawn" | "irregular" | "box" | "removed" | "one_cloth" | "pieces"} Review */
 /** @typedef {"design" | "geometry"} Likeness */
-/** @typedef {"thumbnail" | "preview"} SmallPicture */
+/** @typedef {"thumbnail" | "preview" | "page"} SmallPicture A piece's preview is of itself, and not its page. */
 
 /**
  * @typedef {object} CardColumns
+ * @property {string} id The path, and for a piece then # and its number.
  * @property {string} path
+ * @property {number | null} piece
+ * @property {number | null} piece_count
  * @property {string | null} title
  * @property {string} version Changes whenever the image's pictures do.
  * @property {"ok" | "failed" | "missing"} status
@@ -43,6 +49,7 @@
  * @property {string | null} repeat_layout
  * @property {string} [thumbnail] On an exported site, the address of the picture.
  * @property {string} [preview] On an exported site, the address of the picture.
+ * @property {string} [page] In the details of an exported site, the address of the picture.
  */
 
 /** @typedef {CardColumns & RepeatSize} Card What a list shows of an image. */
@@ -65,7 +72,7 @@
  * @typedef {object} Arrangement A change to an image's groups or scale.
  * @property {"join" | "split" | "ruler"} action
  * @property {GroupKind} [kind]
- * @property {string} [other] The path of the image to join.
+ * @property {string} [other] The id of the cloth to join.
  * @property {Point[]} [ends] Two points on a ruler. Without them, an earlier measurement is forgotten.
  * @property {string} [length] The length between them, as it was typed.
  */
@@ -80,6 +87,11 @@
  * @property {[number: number, shares: GroupKind][]} [kin] On an exported site, the relatives by number.
  * @property {number | null} bic_ratio
  * @property {Cell | null} runner_up
+ * @property {[id: string, box: Box][]} pieces All those of its page, if it is a piece.
+ * @property {number} cloth_x
+ * @property {number} cloth_y
+ * @property {number} cloth_width
+ * @property {number} cloth_height
  * @property {number} crop_x
  * @property {number} crop_y
  * @property {number} crop_width
@@ -99,7 +111,8 @@
  * @property {(string | null)[]} record The values of `About.metadata`.
  * @property {string | null} [error]
  * @property {Decision[]} [history] Oldest first.
- * @property {Decision | null} [standing] The decision that is in force.
+ * @property {Decision | null} [standing] The decision that an undo would take back.
+ * @property {number} [seen] The number of the last decision about the file.
  * @property {string | null} [large] On an exported site, the address of the large picture.
  * @property {Partial<Record<Likeness, [number: number, distance: number, match: Claim][]>>} [matches]
  *   On an exported site.
@@ -113,16 +126,27 @@
  * @property {string | null} curator Null if the decision is from before names were kept.
  * @property {string | null} made_at
  * @property {Review | "undo"} review
+ * @property {string | null} piece Null if it was about the whole image.
  */
 
-/** @typedef {{review: Review | "undo", t1?: Point, t2?: Point}} Verdict What a curator asks to be saved. */
-/** @typedef {{total: number, images: number, cards: Card[], hasMore: boolean}} Found `total` counts cards. */
+/** @typedef {{review: Review | "undo", t1?: Point, t2?: Point, box?: Box, piece?: null}} Verdict
+ * What a curator asks to be saved. It is about the open piece, unless it says that it is about none. */
+/** @typedef {{holder: string, id: string, wraps?: boolean}} Turn Where a curator is in the queue. */
+/** @typedef {{id: string | null, hasMore: boolean}} Offer With no id, any more are open elsewhere. */
+
+/**
+ * @typedef {object} Found
+ * @property {number} total How many cards there are.
+ * @property {number} pieces How many of them are pieces.
+ * @property {number} images How many files the others stand for.
+ * @property {Card[]} cards
+ * @property {boolean} hasMore
+ */
 
 /**
  * @typedef {object} Place Where an image stands among some results, or would stand if it were among them.
  * @property {number | null} position Counted from 1.
  * @property {number} total
- * @property {string | null} [first] The server gives it, so that the queue can come round to skipped images.
  * @property {string | null} previous
  * @property {string | null} next
  */
@@ -133,9 +157,10 @@
  * @property {() => Promise<{isOutdated: boolean, cards: Card[]}>} news Whether there is a newer edition,
  *   and the cards that decisions have changed since the last call.
  * @property {(filters: URLSearchParams, sort: string, after?: string) => Promise<Found>} search
- * @property {(filters: URLSearchParams, sort: string, path: string) => Promise<Place>} place
+ * @property {(filters: URLSearchParams, sort: string, id: string) => Promise<Place>} place
  * @property {(filters: URLSearchParams) => Promise<Counts>} counts
- * @property {(path: string) => Promise<Details>} details
+ * @property {(filters: URLSearchParams) => Promise<string[]>} omissions What the filters could not judge.
+ * @property {(id: string) => Promise<Details>} details
  * @property {(image: Details, by: Likeness) => Promise<Match[]>} similar
  * @property {(column: SmallPicture, image: Card) => string} picture The picture's address.
  * @property {(element: HTMLImageElement, column: SmallPicture, image: Card) => void} show Give a card
@@ -151,6 +176,8 @@
  * @property {(file: File) => Promise<{snapshot: string, matches: Match[]}>} similarToFile The snapshot is a
  *   JPEG in base64.
  * @property {(image: Details, change: Arrangement, curator: string) => Promise<{isShown: boolean}>} arrange
+ * @property {(filters: URLSearchParams, sort: string, turn: Turn) => Promise<Offer>} offer
+ * @property {(turn: Turn) => Promise<boolean>} hold False if another curator has that cloth open.
  * @property {(image: Details) => Promise<Blob>} tile
  * @property {(image: Details, verdict: Verdict, curator: string) => Promise<Outcome>} decide
  */

@@ -11,7 +11,6 @@ const FACETS = new Map(
     wallpaper_group: "Symmetry",
     mirror: "Mirror repeat",
     bic_ratio: "BIC ratio",
-    text: "Search",
   }),
 );
 const VALUES = new Map(
@@ -79,7 +78,7 @@ const time = (moment) =>
 const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
 /** @param {Card} image */
-const name = (image) => image.title || fileName(image.path);
+const name = (image) => (image.title || fileName(image.path)) + (image.piece ? `, piece ${image.piece}` : "");
 
 /**
  * The repeat's size, or null if it is not known in that unit.

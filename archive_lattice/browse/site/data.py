@@ -1,17 +1,20 @@
 """The data of a site, in files small enough that a visitor loads only what they look at.
 
-Images are numbered in the first order that the page offers. The first screen then needs only `summary` and
+Cloths are numbered in the first order that the page offers. The first screen then needs only `summary` and
 `cards-0`. Each filter has a file of its own, which page/sources/filtering.js loads when it is first used.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
 
 from archive_lattice.browse.facets import MetadataFacet
-from archive_lattice.browse.gallery import OBJECT, PAGE_ROWS, Gallery
+from archive_lattice.browse.gallery import PAGE_ROWS, Gallery, Listing
 from archive_lattice.catalogue.parts import Row
+from archive_lattice.query import words
+from archive_lattice.query.colour_names import SHADES
+from archive_lattice.query.hues import like_colour_sql
 from archive_lattice.query.sql import identifier
 
 _SIZE_COLUMNS = [f"repeat_{side}_{unit}" for side in ("width", "height") for unit in ("px", "cm")]
@@ -27,24 +30,34 @@ def data_files(
 ) -> dict[str, bytes]:
     """The content of each file, by its name. `cards` and `details` are in the gallery's first order."""
     about = gallery.about() | {"hasMatches": has_matches}
+    # The years are worked out from the record's date, so they are published only with it.
+    about["hasYears"] &= gallery.columns.date is not None
     orders = _orders(about)
+    listings = {"file": Listing(sort=orders[0]), "object": Listing(sort=orders[0], by_object=True)}
+    numbers = {card["id"]: number for number, card in enumerate(cards)}
     summary = {
         "about": about,
-        "counts": gallery.counts({}),
-        "images": len(cards),
+        "unfiltered": {each: _first_screen(gallery, listing, numbers) for each, listing in listings.items()},
+        "cloths": len(cards),
         "shardRows": PAGE_ROWS,
         "orders": orders,
     }
-    files = {"summary": as_script(summary)}
+    files = {"summary": as_script(summary), "vocabulary": as_script(words.rules())}
     for shard, start in enumerate(range(0, len(cards), PAGE_ROWS)):
         files[f"cards-{shard}"] = as_script(cards[start : start + PAGE_ROWS])
         files[f"details-{shard}"] = as_script(details[start : start + PAGE_ROWS])
-    numbers = {card["path"]: number for number, card in enumerate(cards)}
     for place, order in enumerate(orders[1:], 1):
-        files[f"order-{place}"] = as_script([numbers[path] for path in _values(gallery, "path", order)])
+        files[f"order-{place}"] = as_script([numbers[id] for id in _values(gallery, "_id", order)])
     for name, values in _columns(gallery, orders[0]):
         files[f"column-{name}"] = as_script(_coded(values))
     return files
+
+
+def _first_screen(gallery: Gallery, listing: Listing, numbers: Mapping[str, int]) -> dict[str, Any]:
+    """All that the page needs to begin, so that it loads no column."""
+    found = gallery.search(listing)
+    first = [numbers[card["id"]] for card in found.pop("cards")]
+    return {"found": found, "first": first, "counts": gallery.counts(listing)}
 
 
 def _orders(about: dict[str, Any]) -> list[str]:
@@ -58,20 +71,21 @@ def _columns(gallery: Gallery, order: str) -> Iterator[tuple[str, list[Any]]]:
     # A filter and its opposite, such as min_confidence and max_confidence, test the same field.
     fields = {name.removeprefix("min_").removeprefix("max_"): field for name, field in gallery.stored.items()}
     fields["folder"] = "regexp_replace(_folder, '[^/]*$', '')"  # Without the files' names it has few values.
-    for name, field in (fields | {name: name for name in ("path", *_SIZE_COLUMNS)}).items():
-        yield name, _values(gallery, field, order)
+    shades = (f"if({like_colour_sql(name, '_cells')}, ['{name}'], [])" for name in SHADES)
+    fields["colour"] = f"list_sort(list_distinct(flatten([_colour, {', '.join(shades)}])))"
+    fields |= {name: name for name in ("piece", *_SIZE_COLUMNS)} | {"id": "_id"}
+    fields["years"] = "[year_from, year_to]" if gallery.columns.date else "[NULL, NULL]::INTEGER[]"
     # An object is given as a number, since its name may come from a column of the records that is withheld.
-    yield "object", _values(gallery, f"dense_rank() OVER (ORDER BY {OBJECT})", order)
-    yield "view_order", _values(gallery, "coalesce(view_order, 1)", order)
-    spellings = {
-        facet.column: facet.spellings for facet in gallery.facets if isinstance(facet, MetadataFacet)
-    }
+    fields |= {"object": "dense_rank() OVER (ORDER BY _object)", "view_order": "coalesce(view_order, 1)"}
+    for name, field in fields.items():
+        yield name, _values(gallery, field, order)
+    facets = {facet.column: facet for facet in gallery.facets if isinstance(facet, MetadataFacet)}
     for place, column in enumerate(gallery.columns.metadata):
-        commonest = spellings.get(column, {})
-        yield (
-            f"record-{place}",
-            [commonest.get(value, value) for value in _values(gallery, identifier(column), order)],
-        )
+        if facet := facets.get(column):
+            values = [facet.spellings[value] for value in _values(gallery, facet.expression({}), order)]
+        else:
+            values = _values(gallery, identifier(column), order)
+        yield f"record-{place}", values
 
 
 def _values(gallery: Gallery, field: str, order: str) -> list[Any]:

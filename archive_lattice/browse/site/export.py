@@ -1,5 +1,6 @@
 """Exporting a site: choosing its images, and making their pictures and details."""
 
+import io
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -8,22 +9,27 @@ from pathlib import Path
 import msgspec
 
 from archive_lattice.browse.details import MATCHES, details_of
-from archive_lattice.browse.gallery import SORTS, Gallery
+from archive_lattice.browse.gallery import BOX, SORTS, Gallery, id_of
 from archive_lattice.browse.relatives import KINSHIP, relatives_of
 from archive_lattice.browse.site.data import data_files
 from archive_lattice.browse.site.folder import SiteFolder, picture_name
+from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.errors import ArchiveLatticeError, UsageError
+from archive_lattice.errors import ArchiveLatticeError
+from archive_lattice.export.selection import refuse_likely_mistake
 from archive_lattice.query.filters import Choices
 from archive_lattice.query.reader import Catalogue, whole_rows
 from archive_lattice.query.similar import Neighbours
 
 MOST_MATCHED = 20_000  # Finding every image's matches takes time that grows with the square of their number.
+# Cards are smaller than thumbnails, which hides the loss, and a screenful of them weighs half as much.
+CARD_QUALITY = 62
 
 
 @dataclass
-class ExportReport:
+class SiteReport:
     images: int = 0
+    pieces: int = 0
     has_matches: bool = True
     failures: list[str] = field(default_factory=list)
     """Why some images' larger pictures could not be made. Those images show their previews."""
@@ -39,7 +45,7 @@ def export(
     metadata: Sequence[str] = (),
     image_size: int | None = None,
     on_progress: Callable[[int, int], None] | None = None,
-) -> ExportReport:
+) -> SiteReport:
     """Write a site, or bring it up to date and withdraw whatever is no longer part of it.
 
     Parameters
@@ -59,33 +65,21 @@ def export(
 
     Returns
     -------
-    ExportReport
+    SiteReport
     """
     site = SiteFolder(folder, catalogue.out_folder)
     gallery = Gallery(catalogue.out_folder, only=choices or {}, metadata=metadata)
-    gallery.connection.execute("DELETE FROM gallery WHERE kind IS NULL")
-    images = _Images(catalogue, gallery, site, image_size)
-    _refuse_likely_mistake(catalogue, choices or {}, len(images.cards))
+    cloths = _Cloths(catalogue, gallery, site, image_size)
+    refuse_likely_mistake(catalogue, choices or {}, len(cloths.cards))
     with site.destination:
-        details = images.write(on_progress)
-        site.publish(data_files(gallery, images.cards, details, has_matches=images.report.has_matches))
-        images.report.leftovers = site.withdraw_the_rest()
-    return images.report
+        details = cloths.write(on_progress)
+        site.publish(data_files(gallery, cloths.cards, details, has_matches=cloths.report.has_matches))
+        cloths.report.leftovers = site.withdraw_the_rest()
+    return cloths.report
 
 
-def _refuse_likely_mistake(catalogue: Catalogue, choices: Choices, images: int) -> None:
-    """A slip in a filter must not withdraw a site's images."""
-    for name in choices.get("folder", ()):
-        if not catalogue.find(columns=["path"], folder=name, status="ok,failed,missing", limit=1):
-            raise UsageError(f"The catalogue has no folder {name!r}, so the site was left as it was.")
-    if not images:
-        raise UsageError(
-            "No image passes the filters, so the site was left as it was. To withdraw it all, delete it."
-        )
-
-
-class _Images:
-    """The images of a site, numbered in the first order that the page offers."""
+class _Cloths:
+    """The cloths of a site, numbered in the first order that the page offers."""
 
     def __init__(self, catalogue: Catalogue, gallery: Gallery, site: SiteFolder, image_size: int | None):
         self._catalogue, self._site, self._image_size = catalogue, site, image_size
@@ -93,44 +87,55 @@ class _Images:
         self.cards = gallery.rows(
             f"SELECT {gallery.card}, {gallery.record}, _part FROM gallery ORDER BY {order}"
         )
-        self._numbers = {card["path"]: number for number, card in enumerate(self.cards)}
-        self._kinship = {row["path"]: row for row in gallery.rows(f"SELECT path, {KINSHIP} FROM gallery")}
+        self._numbers = {card["id"]: number for number, card in enumerate(self.cards)}
+        rows = gallery.rows(f"SELECT _id, path, piece, {BOX}, {KINSHIP} FROM gallery ORDER BY piece")
+        self._kinship = {row["_id"]: row for row in rows}
         self._members = defaultdict(list)
-        for image in self._kinship.values():
-            for kind in "object", "family":
-                self._members[kind, image[kind]].append(image)
-        self.report = ExportReport(len(self.cards), has_matches=len(self.cards) <= MOST_MATCHED)
-        self._neighbours = (
-            Neighbours(catalogue.out_folder, among=self._numbers) if self.report.has_matches else None
+        for row in rows:
+            for kind in "path", "object", "family":
+                self._members[kind, row[kind]].append(row)
+        paths = {row["path"] for row in rows}
+        self.report = SiteReport(
+            len(paths), sum(bool(row["piece"]) for row in rows), has_matches=len(rows) <= MOST_MATCHED
         )
+        self._neighbours = Neighbours(catalogue.out_folder, among=paths) if self.report.has_matches else None
 
     def write(self, on_progress: Callable[[int, int], None] | None) -> list[msgspec.Raw]:
-        """Write the pictures, add their names to the cards, and return each image's details as JSON."""
-        places = [(card.pop("_part"), card["path"]) for card in self.cards]
+        """Write the pictures, add their names to the cards, and return each cloth's details as JSON."""
+        places = [(card.pop("_part"), card["path"], card["piece"]) for card in self.cards]
+        pages = list({(part, path, None) for part, path, piece in places if piece})
+        page_previews = {
+            row["path"]: self._write_small(row["preview"]["bytes"])
+            for row in whole_rows(self._catalogue.out_folder, pages)
+        }
         encoded: dict[str, msgspec.Raw] = {}
         for row in whole_rows(self._catalogue.out_folder, places):
-            card = self.cards[self._numbers[row["path"]]]
-            for column in "thumbnail", "preview":
-                card[column] = self._write_small(row[column]["bytes"])
+            id = id_of(row["path"], row["piece"])
+            card = self.cards[self._numbers[id]]
+            card["thumbnail"] = self._write_small(row["thumbnail"]["bytes"], CARD_QUALITY)
+            card["preview"] = self._write_small(row["preview"]["bytes"])
+            pieces = self._members["path", row["path"]] if row["piece"] else []
             extras = {
                 "record": card.pop("record"),
+                "page": page_previews.get(row["path"], card["preview"]),
                 "large": self._write_large(row),
+                "pieces": [(piece["_id"], box_of("cloth", piece)) for piece in pieces],
                 "matches": self._matches(row),
-                "kin": self._kin(self._kinship[row["path"]]),
+                "kin": self._kin(self._kinship[id]),
             }
-            encoded[row["path"]] = msgspec.Raw(msgspec.json.encode(details_of(row) | extras))
+            encoded[id] = msgspec.Raw(msgspec.json.encode(details_of(row) | extras))
             if on_progress:
                 on_progress(len(encoded), len(self.cards))
         if len(encoded) < len(self.cards):
             raise ArchiveLatticeError(
                 "A run moved images during the export. Export again when it has finished."
             )
-        return [encoded[path] for path in self._numbers]
+        return [encoded[id] for id in self._numbers]
 
-    def _write_small(self, content: bytes) -> str:
-        name = picture_name(content)
+    def _write_small(self, content: bytes, quality: int | None = None) -> str:
+        name = picture_name(content + bytes([quality]) if quality else content)
         if not self._site.keep(name):
-            self._site.write(name, content)
+            self._site.write(name, _lighter(content, quality) if quality else content)
         return name
 
     def _write_large(self, row: Row) -> str | None:
@@ -150,25 +155,36 @@ class _Images:
             self._site.write(name, jpeg.encode(pixels, self._catalogue.settings.thumbnail.quality))
         return name
 
-    def _kin(self, image: Row) -> list[tuple[int, str]]:
-        """The numbers of the image's relatives on this site, and what each shares with it."""
+    def _kin(self, cloth: Row) -> list[tuple[int, str]]:
+        """The numbers of the cloth's relatives on this site, and what each shares with it."""
         others = (
             other
             for kind in ("object", "family")
-            if image[kind]
-            for other in self._members[kind, image[kind]]
+            if cloth[kind]
+            for other in self._members[kind, cloth[kind]]
         )
-        return [(self._numbers[other["path"]], kind) for kind, other in relatives_of(image, others)]
+        return [(self._numbers[other["_id"]], kind) for kind, other in relatives_of(cloth, others)]
 
     def _matches(self, row: Row) -> dict[str, list[tuple[int, float, str]]]:
-        """The number, distance and match of the nearest images, by each likeness that applies."""
+        """The number, distance and match of the nearest cloths, by each likeness that applies."""
         if self._neighbours is None:
             return {}
-        specimen, paths = self._neighbours.catalogued(row["path"]), self._neighbours.paths
+        specimen = self._neighbours.catalogued(row["path"], row["piece"])
         return {
             by: [
-                (self._numbers[paths[answer.row]], round(answer.distance, 3), answer.match)
+                (number, round(answer.distance, 3), answer.match)
                 for answer in self._neighbours.ranked(specimen, by=by, limit=MATCHES, compares_drawings=False)
+                if (number := self._numbers.get(id_of(answer.path, answer.piece))) is not None
             ]
             for by in specimen.likenesses
         }
+
+
+def _lighter(jpeg: bytes, quality: int) -> bytes:
+    """The same picture at a lower quality, if that is smaller."""
+    from PIL import Image
+
+    lighter = io.BytesIO()
+    with Image.open(io.BytesIO(jpeg)) as picture:
+        picture.save(lighter, "JPEG", quality=quality, optimize=True)
+    return min(jpeg, lighter.getvalue(), key=len)

@@ -6,7 +6,6 @@ it can withdraw an image however the site was copied, re-saved or left half writ
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from archive_lattice.archive.paths import escape_path
@@ -70,11 +69,6 @@ class SiteFolder:
             The copies of such files that someone else made, such as `.gz` or `.webp`, which are still there.
         """
         self.destination.keep_only(self._current, self._names())
-        for top in _FOLDERS:
-            for folder in (self._root / top).glob("*/"):
-                if re.fullmatch("[0-9a-f]+", folder.name):
-                    with suppress(OSError):  # It still holds files.
-                        folder.rmdir()
         stems = {name.partition(".")[0] for name in self._current}
         leftovers = (
             name for name in self._names() if (found := re.match(_STEM, name)) and found[0] not in stems

@@ -12,8 +12,10 @@ import { hasShortcuts } from "../preferences.js";
 import { view } from "../views.js";
 import { words } from "../words.js";
 import { factsOf } from "./facts.js";
+import { ARROW_KEYS } from "./handles.js";
+import { nextInQueue } from "./queue.js";
 import { review } from "./review.js";
-import { ARROW_KEYS, stage } from "./stage.js";
+import { stage } from "./stage.js";
 import { dropWaiting, hasWaiting, inTurn } from "./turns.js";
 import { viewport } from "./viewport.js";
 
@@ -33,7 +35,7 @@ let shown = null;
 /** @type {Details | undefined} Details that a decision has just returned, which need not be fetched. */
 let inHand;
 /** The image with which the dialog opened. The focus returns to it if the last one has no card. */
-let firstPath = "";
+let firstId = "";
 
 /** @param {Details} image */
 function heading(image) {
@@ -58,7 +60,7 @@ function heading(image) {
 /** @param {Details} image */
 function drawImage(image) {
   if (!dialog.open) {
-    firstPath = image.path;
+    firstId = image.id;
     dialog.showModal();
   }
   if (!dialog.querySelector("#panel-bar :focus, #stage-tools :focus, #review :focus"))
@@ -74,20 +76,20 @@ function drawImage(image) {
 function close() {
   if (!shown) return;
   dialog.close();
-  focusCard(shown.path, firstPath);
+  focusCard(shown.id, firstId);
   review.close();
   dropWaiting();
   shown = null;
 }
 
 async function fetchImage() {
-  const [path, known] = [address.get("open"), inHand];
+  const [id, known] = [address.get("open"), inHand];
   inHand = undefined;
   try {
-    return path ? (known ?? (await catalogue.source.details(path))) : null;
+    return id ? (known ?? (await catalogue.source.details(id))) : null;
   } catch (error) {
     // The dialog must not go on showing an image that the address does not name.
-    if (address.get("open") === path) close();
+    if (address.get("open") === id) close();
     throw error;
   }
 }
@@ -124,23 +126,27 @@ export function updateDialog() {
 
 /**
  * Show an image afresh, even if it is the open one.
- * @param {string} path
+ * @param {string} id
  * @param {Details} [known]
  */
-function open(path, known) {
-  address.set({ open: path }, { replace: true });
+function open(id, known) {
+  address.set({ open: id }, { replace: true });
   inHand = known;
   return imageView.refresh();
 }
 
 /** @param {"previous" | "next"} way */
 async function step(way) {
-  const path = address.get("open");
-  if (review.hasUnsavedArrows()) return showAlert("Save or cancel your arrows before you go on.");
+  const id = address.get("open");
+  if (review.hasUnsavedWork()) return showAlert("Save or cancel your changes before you go on.");
   // Going back in the queue includes the images that have just been decided.
-  const filters = way === "previous" ? new URLSearchParams(address.chosen()) : address.filters();
-  const neighbour = (await catalogue.source.place(filters, address.order(), path))[way];
-  if (neighbour && address.get("open") === path) await open(neighbour);
+  const filters = address.filters();
+  if (!address.get("review")) filters.delete("review");
+  const neighbour =
+    way === "next" && address.isReviewing()
+      ? (await nextInQueue(id)).id
+      : (await catalogue.source.place(filters, address.order(), id))[way];
+  if (neighbour && address.get("open") === id) await open(neighbour);
 }
 
 const requestClose = () => address.set({ open: null });
@@ -162,11 +168,13 @@ function actionOf({ key, repeat }) {
   if (key === "Escape") return backOut;
   if (dialog.querySelector(":is(input, select):focus"))
     return key === "Enter" ? () => panel.focus() : undefined;
-  if (direction && viewport.isZoomed()) return () => viewport.pan(direction);
+  if (direction && !viewport.isAtHome()) return () => viewport.pan(direction);
   if (direction?.[0])
     return () => (repeat && hasWaiting()) || inTurn(() => step(direction[0] < 0 ? "previous" : "next"));
   const isShortcut =
-    key === "Enter" ? !dialog.querySelector(":is(a, button):focus") : /^\S$/.test(key) && hasShortcuts();
+    key === "Enter"
+      ? !dialog.querySelector(":is(a, button):focus")
+      : key === "Delete" || (/^\S$/.test(key) && hasShortcuts());
   if (!isShortcut) return undefined;
   // A key that is held down must not decide a whole queue.
   return VIEWING_KEYS[name] ?? (isLive() && !repeat ? () => inTurn(() => review.press(name)) : undefined);
@@ -187,7 +195,7 @@ dialog.addEventListener("mousedown", (event) => {
 });
 dialog.addEventListener(
   "click",
-  ({ target }) => target === dialog && !review.hasUnsavedArrows() && requestClose(),
+  ({ target }) => target === dialog && !review.hasUnsavedWork() && requestClose(),
 );
 dialog.addEventListener("close", () => shown && !dialog.open && requestClose());
 byId("close").addEventListener("click", requestClose);

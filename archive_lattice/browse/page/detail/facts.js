@@ -3,10 +3,11 @@
 /** @import { Attributes, Child, Children } from "../dom.js" */
 /** @import { Cell, Details } from "../types.js" */
 
+import { address } from "../address.js";
 import { catalogue, isLive } from "../catalogue.js";
 import { el } from "../dom.js";
 import { words } from "../words.js";
-import { vectorsOf } from "./geometry.js";
+import { placeOf, vectorsOf } from "./geometry.js";
 import { historyList } from "./history.js";
 import { matchList } from "./matches.js";
 import { relativeLists } from "./relatives.js";
@@ -145,6 +146,26 @@ function recordSection({ record }) {
 }
 
 /** @param {Details} image */
+function pageSection(image) {
+  if (!image.piece) return null;
+  const [x, y, width, height] = placeOf(image);
+  const shares = [x / image.width, y / image.height, width / image.width, height / image.height];
+  const links = image.pieces.map(([id]) => {
+    const number = id.slice(id.lastIndexOf("#") + 1);
+    const attributes = { href: address.after({ open: id }), "aria-current": id === image.id && "true" };
+    return el("li", null, el("a", { ...attributes, "aria-label": `Piece ${number}` }, number));
+  });
+  return section(
+    `Piece ${image.piece} of ${image.piece_count}`,
+    el("ul", { id: "pieces" }, links),
+    table([
+      ["On its page", `${width} × ${height} px at ${x}, ${y}`],
+      ["IIIF region", `pct:${shares.map((share) => Number((100 * share).toFixed(4)))}`],
+    ]),
+  );
+}
+
+/** @param {Details} image */
 function colourSection(image) {
   const bands = (image.colours ?? []).map(({ hex, share }) => {
     const title = `${hex}, ${words.percent(share)}${hex === image.ground_colour ? ", the ground" : ""}`;
@@ -163,13 +184,13 @@ function scale({ scale_ppi: ppi, scale_source: source }) {
 /** @param {Details} image */
 function fileSection(image) {
   return section(
-    "Image",
+    image.piece ? "Page" : "Image",
     table([
       ["Size", `${words.number(image.width)} × ${words.number(image.height)} px`],
       ["Scale", scale(image)],
       ["Vectors", image.kind !== "irregular" && vectorsText(image)],
       ["Crop", `${image.crop_width} × ${image.crop_height} px at ${image.crop_x}, ${image.crop_y}`],
-      ["IIIF region", image.iiif_region],
+      [image.piece ? "The crop’s IIIF region" : "IIIF region", image.iiif_region],
     ]),
     isLive() && ruler(image),
   );
@@ -178,13 +199,14 @@ function fileSection(image) {
 /** @param {Details} image */
 export function factsOf(image) {
   return [
+    pageSection(image),
     repeatSection(image),
     recordSection(image),
     colourSection(image),
     ...relativeLists(image).map(([title, body]) => section(title, body)),
     catalogue.about.hasMatches !== false && section("Most alike", matchList(image)),
     isLive() && image.kind !== "irregular" && section("Tile", tileMaker(image)),
-    image.history?.length ? section("History", historyList(image.history)) : null,
+    image.history?.length ? section("History", historyList(image)) : null,
     fileSection(image),
   ];
 }

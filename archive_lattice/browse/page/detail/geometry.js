@@ -1,6 +1,6 @@
 // The geometry of what is drawn over an image. Coordinates are pixels of the original.
 
-/** @import { Box, Cell, Point } from "../types.js" */
+/** @import { Box, Cell, Details, Point } from "../types.js" */
 
 const MOST_LINES = 300; // across the view in each direction; more would hide the cloth
 const PATCH_REACH = 6; // cells to each side of the origin that are drawn of a lattice too fine to draw whole
@@ -23,6 +23,16 @@ export const perpendicular = ([x, y]) => [-y, x];
  * @returns {Point}
  */
 export const centreOf = ([x, y, width, height]) => [x + width / 2, y + height / 2];
+
+/**
+ * Where a piece lies on its page. For any other image, it is the whole.
+ * @param {Details} image
+ * @returns {Box}
+ */
+export const placeOf = (image) =>
+  image.piece
+    ? [image.cloth_x, image.cloth_y, image.cloth_width, image.cloth_height]
+    : [0, 0, image.width, image.height];
 
 /**
  * @param {Point} first

@@ -6,20 +6,22 @@ import { catalogue } from "../catalogue.js";
 import { el } from "../dom.js";
 import { recall, remember } from "../preferences.js";
 import { words } from "../words.js";
+import { browserTag } from "./queue.js";
 
 const OUTCOMES = {
   confirmed: "Confirmed",
   runner_up: "Corrected to the runner-up",
   redrawn: "Corrected with new arrows",
   irregular: "Marked as having no repeat",
+  box: "Boxed",
+  removed: "A box was deleted",
+  one_cloth: "Marked as one cloth",
+  pieces: "Confirmed as a page of pieces",
   undo: "Undone",
 };
 
 /** Two people who share a server and give no name must still be told apart, so the browser is part of it. */
-export function curator() {
-  const browser = recall("browser") ?? remember("browser", Math.random().toString(36).slice(2, 6));
-  return recall("curator") || `${catalogue.about.login} (browser ${browser})`;
-}
+export const curator = () => recall("curator") || `${catalogue.about.login} (browser ${browserTag()})`;
 
 /** @param {string} name */
 export const setCurator = (name) => remember("curator", name.trim().normalize());
@@ -33,19 +35,24 @@ export const mayUndo = ({ standing }) => Boolean(standing && [curator(), null].i
 /**
  * A phrase such as "Confirmed by Ada on 2 Jan 2027, 14:05".
  * @param {Decision} decision
+ * @param {Details} image The one whose history it is in.
  */
-export function describe({ review, curator: name, made_at: time }) {
+export function describe({ review, piece, curator: name, made_at: time }, image) {
+  const isOfItsPage =
+    image.piece && !piece && ["confirmed", "runner_up", "redrawn", "irregular"].includes(review);
   const who = name && `by ${name === curator() ? "you" : name}`;
-  return [OUTCOMES[review], who, time && `on ${words.time(time)}`].filter(Boolean).join(" ");
+  return [isOfItsPage && "The whole page:", OUTCOMES[review], who, time && `on ${words.time(time)}`]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /**
  * The image's decisions, newest first.
- * @param {Decision[]} history
+ * @param {Details} image
  */
-export const historyList = (history) =>
+export const historyList = (image) =>
   el(
     "ul",
     { id: "history" },
-    history.toReversed().map((decision) => el("li", null, describe(decision))),
+    image.history?.toReversed().map((decision) => el("li", null, describe(decision, image))),
   );

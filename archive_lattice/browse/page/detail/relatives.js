@@ -55,7 +55,7 @@ function joiningForm(image) {
     const matches = await catalogue.source.similar(image, "design");
     fill(
       suggestions,
-      matches.map(({ path }) => el("option", { value: path })),
+      matches.map(({ id }) => el("option", { value: id })),
     );
   }
   other.addEventListener("focus", suggest, { once: true });
@@ -82,7 +82,7 @@ export function relativeLists(image) {
   for (const { kind, title, denial } of KINDS) {
     const members = image.relatives.filter((relative) => relative.shares === kind);
     if (!members.length) continue;
-    const cards = members.map((one) => (kind === "duplicate" ? card(one, one.path) : card(one)));
+    const cards = members.map((one) => (kind === "duplicate" ? card(one, one.id) : card(one)));
     const split = () => arrange(image, { action: "split", kind });
     const button = isLive() && el("button", { class: "link", onclick: split }, denial);
     lists.push([title, [el("ul", { class: "cards small", id: `same-${kind}` }, cards), button]]);

@@ -1,16 +1,18 @@
-// A curator's decision on the open image. New vectors are a draft, seen over the cloth, until they are saved.
+// A curator's decision on the open image. New vectors or a new box are a draft until they are saved.
 
 /** @import { Details, Point, Verdict } from "../types.js" */
 
 import { address } from "../address.js";
 import { clearAlert, showAlert } from "../alerts.js";
-import { catalogue, studio } from "../catalogue.js";
+import { studio } from "../catalogue.js";
 import { byId, el, fill, typedById } from "../dom.js";
 import { checkForNews } from "../editions.js";
 import { messageOf, Outdated } from "../errors.js";
 import { words } from "../words.js";
-import { perpendicular, vectorsOf } from "./geometry.js";
+import { perpendicular, placeOf, vectorsOf } from "./geometry.js";
 import { curator, describe, mayUndo, setCurator } from "./history.js";
+import { hold, nextInQueue } from "./queue.js";
+import { span } from "./span.js";
 import { stage } from "./stage.js";
 import { dropWaiting, inTurn } from "./turns.js";
 import { viewport } from "./viewport.js";
@@ -26,11 +28,17 @@ import { viewport } from "./viewport.js";
  */
 
 /**
- * @typedef {{name: "deciding" | "finished" | "runner_up" | "redrawn"} | {name: "conflict", refused: Verdict}} Mode
- * The queue is "finished" when no image is left. In a "conflict", someone else's decision came first.
+ * @typedef {{name: "deciding" | "finished" | "taken" | "shared" | "runner_up" | "redrawn" | "new_box" | "moved_box"}
+ *   | {name: "conflict", refused: Verdict | null}} Mode
+ * The queue is "finished" when no image is left, and "taken" when other curators have the rest open. An image
+ * that one of them has open too is "shared". In a "conflict", someone else's decision came first.
  */
 
-/** @typedef {(path: string, known?: Details) => Promise<void>} Opener Shows an image in the dialog. */
+/** @typedef {(id: string, known?: Details) => Promise<void>} Opener Shows an image in the dialog. */
+
+const ON_THE_REPEAT = ["confirmed", "runner_up", "redrawn", "irregular"];
+const BOX_GUIDANCE =
+  "Drag a box around the piece, or click two of its corners, or move the dots with the arrow keys.";
 
 const panel = byId("review");
 const nameBox = typedById("curator", HTMLInputElement);
@@ -52,14 +60,13 @@ function enter(next) {
 
 /** In the queue, go on to the next image that nobody has decided. Skipped ones come round again. */
 async function moveOn() {
-  const { path } = image;
+  const { id } = image;
   if (!address.isReviewing()) return;
-  const { next, first } = await catalogue.source.place(address.filters(), address.order(), path);
-  if (address.get("open") !== path) return;
-  const following = next ?? (address.get("review") ? null : first);
-  if (following) return open(following);
+  const offer = await nextInQueue(id, !address.get("review"));
+  if (address.get("open") !== id) return;
+  if (offer.id) return open(offer.id);
   dropWaiting();
-  enter({ name: "finished" });
+  enter({ name: offer.hasMore ? "taken" : "finished" });
 }
 
 /**
@@ -83,29 +90,33 @@ async function save(subject, verdict) {
 
 /** @param {Verdict} verdict */
 async function decide(verdict, subject = image) {
-  const shownPath = image.path;
+  const opened = address.get("open");
   const outcome = await save(subject, verdict);
   if (!outcome?.isSaved) dropWaiting();
   if (!outcome) return;
   clearAlert();
   checkForNews();
-  const advances = outcome.isSaved && verdict.review !== "undo" && address.isReviewing();
-  trail = trail.filter(({ path }) => path !== subject.path);
+  // After a change to the boxes the page stays open, since there may be more to change.
+  const advances = outcome.isSaved && ON_THE_REPEAT.includes(verdict.review) && address.isReviewing();
+  trail = trail.filter(({ id }) => id !== subject.id);
   if (advances) trail.push(outcome.image);
 
-  if (address.get("open") !== shownPath) {
+  if (address.get("open") !== opened) {
     if (!outcome.isSaved) showAlert(`${words.name(subject)}: ${conflictMessage(outcome.image)}`);
     return;
   }
-  await open(subject.path, outcome.image);
-  if (!outcome.isSaved) enter({ name: "conflict", refused: verdict });
+  await open(outcome.image.id, outcome.image);
+  // If the piece has gone, another is shown, for which the refused decision was not meant.
+  const isSameCloth = String(placeOf(subject)) === String(placeOf(outcome.image));
+  if (!outcome.isSaved)
+    enter({ name: "conflict", refused: isSameCloth && verdict.review !== "undo" ? verdict : null });
   else if (advances) await moveOn();
 }
 
 /** @param {Details} decided */
-function conflictMessage({ history }) {
-  const last = history?.at(-1);
-  return `Yours was not saved, because another decision came first.${last ? ` ${describe(last)}.` : ""}`;
+function conflictMessage(decided) {
+  const last = decided.history?.at(-1);
+  return `Yours was not saved, because another decision came first.${last ? ` ${describe(last, decided)}.` : ""}`;
 }
 
 /**
@@ -119,12 +130,19 @@ function propose(name, vectors, isNew = false) {
 }
 
 function startDrawing() {
-  const [, , width, height] = viewport.box();
+  const [, , width, height] = viewport.isAtHome() ? placeOf(image) : viewport.box();
   /** @type {Point} */
   const side = [Math.min(width, height) / 4, 0];
   if (stage.vectors().length) propose("redrawn", stage.vectors());
   else propose("redrawn", [side, perpendicular(side)], true);
   stage.focusFirstArrow();
+}
+
+/** @param {"new_box" | "moved_box"} name */
+function startBox(name) {
+  enter({ name });
+  if (name === "new_box" && viewport.isAtHome()) viewport.showAll();
+  span.start("box", name === "moved_box" ? placeOf(image) : undefined);
 }
 
 function dropDraft() {
@@ -149,7 +167,8 @@ function undo() {
 
 /** @returns {Command[]} */
 function decisionCommands() {
-  const { review, corrected, kind, runner_up: runnerUp } = image;
+  const { model, kind, runner_up: runnerUp } = image;
+  const review = ON_THE_REPEAT.includes(image.review ?? "");
   // Agreeing with a decision that already stands adds nothing to it.
   const confirm = () => (review ? moveOn() : decide({ review: "confirmed" }));
   const deny = () => (review && kind === "irregular" ? moveOn() : decide({ review: "irregular" }));
@@ -160,20 +179,32 @@ function decisionCommands() {
       label: "Confirm",
       run: confirm,
       style: "primary",
-      isUnavailable: Boolean(review) && !address.isReviewing(),
+      isUnavailable: review && !address.isReviewing(),
     },
     { key: "R", label: "Runner-up", run: showRunnerUp, isUnavailable: !runnerUp },
     { key: "D", label: "Draw it", run: startDrawing },
     { key: "N", label: "No repeat", run: deny },
-    ...(corrected
+    ...(model
       ? [{ key: "M", label: "The model was right", run: () => decide({ review: "confirmed" }) }]
       : []),
   ];
 }
 
 /** @returns {Command[]} */
+function boxCommands() {
+  const ofPiece = [
+    { key: "E", label: "Move box", run: () => startBox("moved_box") },
+    { key: "Delete", label: "Delete box", run: () => decide({ review: "removed" }) },
+    { key: "W", label: "One cloth", run: () => decide({ review: "one_cloth", piece: null }) },
+  ];
+  return [{ key: "B", label: "New box", run: () => startBox("new_box") }, ...(image.piece ? ofPiece : [])];
+}
+
+/** @returns {Command[]} */
 function draftCommands() {
   const saveDraft = () => {
+    if (mode.name === "new_box") return decide({ review: "box", box: span.box(), piece: null });
+    if (mode.name === "moved_box") return decide({ review: "box", box: span.box() });
     const [t1, t2] = stage.vectors();
     return decide(mode.name === "runner_up" ? { review: "runner_up" } : { review: "redrawn", t1, t2 });
   };
@@ -184,13 +215,15 @@ function draftCommands() {
   return [
     { key: "Enter", label: "Save", run: saveDraft, style: "primary" },
     { key: "Escape", label: "Cancel", run: dropDraft },
-    { key: "O", label: "One way only", run: flip, isOn: stage.vectors().length === 1 },
+    ...(mode.name.endsWith("box")
+      ? []
+      : [{ key: "O", label: "One way only", run: flip, isOn: stage.vectors().length === 1 }]),
   ];
 }
 
 /**
  * The usual keys do nothing here, so that one which was already on its way cannot overrule a colleague.
- * @param {Verdict} refused
+ * @param {Verdict | null} refused What may still be saved.
  * @returns {Command[]}
  */
 function conflictCommands(refused) {
@@ -200,25 +233,27 @@ function conflictCommands(refused) {
   };
   return [
     { key: "Enter", label: "Keep theirs", run: keep, style: "primary" },
-    ...(refused.review === "undo"
-      ? []
-      : [{ key: "S", label: "Save mine instead", run: () => decide(refused) }]),
+    ...(refused ? [{ key: "S", label: "Save mine instead", run: () => decide(refused) }] : []),
   ];
 }
 
-const hasDraft = () => mode.name === "runner_up" || mode.name === "redrawn";
+const hasUnsavedWork = () => ["redrawn", "new_box", "moved_box"].includes(mode.name);
+const hasDraft = () => mode.name === "runner_up" || hasUnsavedWork();
 
 /** @type {Command} */
 const UNDO = { key: "U", label: "Undo", run: undo, style: "link" };
 
-function commands() {
-  if (mode.name === "conflict") return conflictCommands(mode.refused);
-  return hasDraft() ? draftCommands() : [...decisionCommands(), UNDO];
+/** The commands that have buttons, a row at a time. */
+function commandRows() {
+  if (mode.name === "conflict") return [conflictCommands(mode.refused)];
+  return hasDraft() ? [draftCommands()] : [decisionCommands(), boxCommands()];
 }
+
+const canUndo = () => mode.name !== "conflict" && !hasDraft();
 
 /** @param {string} key */
 function press(key) {
-  const command = commands().find((one) => one.key === key);
+  const command = [...commandRows().flat(), ...(canUndo() ? [UNDO] : [])].find((one) => one.key === key);
   return command && !command.isUnavailable && command.run();
 }
 
@@ -237,7 +272,7 @@ function button({ key, label, style, isOn, isUnavailable }) {
       onclick: () => inTurn(() => image === shown && press(key)),
     },
     label,
-    el("kbd", { "aria-hidden": "true" }, key === "Escape" ? "Esc" : key),
+    el("kbd", { "aria-hidden": "true" }, { Escape: "Esc", Delete: "Del" }[key] ?? key),
   );
 }
 
@@ -245,6 +280,10 @@ function guidance() {
   return {
     deciding: "",
     finished: "That was the last image. The queue is finished.",
+    taken: "The images that are left are open in other curators’ queues.",
+    shared: "Another curator has this image open too.",
+    new_box: BOX_GUIDANCE,
+    moved_box: BOX_GUIDANCE,
     runner_up: "This is the model’s second choice. Save it if the lines meet the same motif every time.",
     redrawn: "Put the white dot on a motif, and move each arrow to the nearest place where it comes again.",
     conflict: conflictMessage(image),
@@ -260,7 +299,7 @@ function outcomeLines() {
       el(
         "p",
         { class: "outcome" },
-        el("span", null, one !== image && `${words.name(one)}: `, `${describe(one.standing)}.`),
+        el("span", null, one !== image && `${words.name(one)}: `, `${describe(one.standing, one)}.`),
         one === subject && button(UNDO),
       ),
   );
@@ -268,12 +307,12 @@ function outcomeLines() {
 
 function draw() {
   const focusedKey = () => byId("decisions").querySelector(":focus")?.getAttribute("data-key");
-  const [before, offered] = [focusedKey(), commands()];
+  const before = focusedKey();
   fill(byId("guidance"), guidance()).className = mode.name;
   fill(
     byId("decisions"),
-    el("div", { class: "actions" }, offered.filter((one) => one !== UNDO).map(button)),
-    offered.includes(UNDO) && outcomeLines(),
+    commandRows().map((row) => el("div", { class: "actions" }, row.map(button))),
+    canUndo() && outcomeLines(),
   );
   // If the focus passed to a different decision, a second Enter would make it by accident.
   if (focusedKey() !== before) byId("panel").focus({ preventScroll: true });
@@ -284,10 +323,11 @@ function draw() {
  * @param {Details} shown
  * @param {Opener} opener
  */
-function show(shown, opener) {
+async function show(shown, opener) {
   [image, open] = [shown, opener];
   if (!nameBox.matches(":focus")) nameBox.value = curator();
   enter({ name: "deciding" });
+  if (!(await hold(shown.id)) && image === shown && mode.name === "deciding") enter({ name: "shared" });
 }
 
 stage.onMoved((vectors) => propose("redrawn", vectors));
@@ -302,9 +342,10 @@ export const review = {
   show,
   press,
   hasDraft,
-  hasUnsavedArrows: () => mode.name === "redrawn",
+  hasUnsavedWork,
   isSaving: () => panel.ariaBusy === "true",
   close() {
     [trail, mode] = [[], { name: "deciding" }];
+    hold("");
   },
 };

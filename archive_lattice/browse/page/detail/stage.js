@@ -1,19 +1,26 @@
-// What is drawn over the open image: its lattice or mesh, its crop, and the arrows that a curator moves.
-// Coordinates are pixels of the original.
+// What is drawn over the open image: its lattice or mesh, its crop, the arrows that a curator moves, and the
+// boxes of its page's pieces. Coordinates are pixels of the original.
 
 /** @import { Details, Point } from "../types.js" */
 
-import { isLive } from "../catalogue.js";
-import { byId, drag, dress, fill, svg } from "../dom.js";
-import { centreOf, latticePath, nearestTo, nodesAround, nodesOfMesh, plus, vectorsOf } from "./geometry.js";
+import { address } from "../address.js";
+import { byId, drag, fill, svg } from "../dom.js";
+import {
+  centreOf,
+  latticePath,
+  nearestTo,
+  nodesAround,
+  nodesOfMesh,
+  placeOf,
+  plus,
+  vectorsOf,
+} from "./geometry.js";
+import { handle } from "./handles.js";
+import { span } from "./span.js";
 import { stageElement, viewport } from "./viewport.js";
 
-const HANDLE_RADIUS = 12; // pixels of the screen
 const TAP_SLACK = 5; // pixels of the screen by which a press may wander and still be a tap
-const LONG_STEP = 10; // pixels of the original by which an arrow key moves a handle with Shift
-
-/** @type {Record<string, Point | undefined>} */
-export const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const LABELS = ["Starting point", "Arrow t1", "Arrow t2"];
 
 /** @type {Details} */
 let image;
@@ -24,99 +31,53 @@ let vectors = [];
 let isDraft = false;
 /** @type {(vectors: Point[]) => void} */
 let onMoved = () => {};
-/** @type {{ends: Point[], onPicked: (ends: Point[]) => void} | null} Set while a ruler is being measured. */
-let picking = null;
 
-// The handles are never replaced, so that one can keep the focus or the pointer while it moves.
 const handles = [
-  handle(
-    "origin",
-    "Starting point",
-    () => origin,
-    (point) => {
+  handle({
+    name: "origin",
+    position: () => origin,
+    moveTo(point) {
       origin = point;
+      draw();
     },
-  ),
+  }),
   ...[0, 1].map((index) =>
-    handle(
-      `t${index + 1}`,
-      `Arrow t${index + 1}`,
-      () => vectors[index] && plus(origin, vectors[index]),
-      (point) => onMoved(vectors.with(index, plus(point, origin, -1))),
-    ),
+    handle({
+      name: `t${index + 1}`,
+      text: `t${index + 1}`,
+      position: () => vectors[index] && plus(origin, vectors[index]),
+      moveTo: (point) => onMoved(vectors.with(index, plus(point, origin, -1))),
+    }),
   ),
 ];
 let selected = handles[1];
-const marks = svg("g", { id: "marks" });
-const shafts = svg("g");
-const rulerLine = svg("g", { id: "ruler-line" });
-stageElement.append(
-  marks,
-  rulerLine,
-  svg(
-    "g",
-    { id: "arrows" },
-    shafts,
-    handles.map(({ element }) => element),
-  ),
-);
-
-/**
- * A dot that the pointer or the arrow keys move.
- * @param {string} name
- * @param {string} label
- * @param {() => Point} position
- * @param {(point: Point) => void} setPosition
- */
-function handle(name, label, position, setPosition) {
-  const element = svg(
-    "g",
-    { class: `handle ${name}` },
-    svg("circle", { r: 2, class: "reach" }),
-    svg("circle", { r: name === "origin" ? 0.6 : 1 }),
-    name !== "origin" && svg("text", null, name),
-  );
-  /** @param {Point} point */
-  function moveTo(point) {
-    setPosition(point);
-    draw();
-  }
-  return { element, label, position, moveTo };
-}
-
 for (const one of handles) {
-  const { element, position, moveTo } = one;
-  element.addEventListener("keydown", (event) => {
-    const direction = ARROW_KEYS[event.key];
-    if (!direction) return;
-    event.preventDefault();
-    event.stopPropagation();
-    moveTo(plus(position(), direction, event.shiftKey ? LONG_STEP : 1));
-    viewport.reveal(position());
-  });
-  element.addEventListener("pointerdown", (down) => {
-    if (!isLive()) return;
-    down.stopPropagation();
-    drag(down, { pointermove: (move) => moveTo(viewport.pointAt(move)) });
-  });
-  element.addEventListener("focus", () => {
+  one.element.addEventListener("focus", () => {
     selected = one;
-    if (element.matches(":focus-visible")) viewport.reveal(position());
   });
 }
+const [boxes, marks, shafts] = [svg("g", { id: "boxes" }), svg("g", { id: "marks" }), svg("g")];
+const arrows = svg(
+  "g",
+  { id: "arrows" },
+  shafts,
+  handles.map(({ element }) => element),
+);
+stageElement.append(boxes, marks, arrows, span.element);
 
 const shownMesh = () => (isDraft ? null : image.mesh);
 
 function draw() {
   const d = shownMesh() ?? latticePath(origin, vectors, viewport.box());
   const crop = { x: image.crop_x, y: image.crop_y, width: image.crop_width, height: image.crop_height };
-  const arrows = shownMesh() ? [] : vectors;
+  const shown = shownMesh() ? [] : vectors;
+  const [x, y, width, height] = placeOf(image);
   stageElement.classList.toggle("draft", isDraft);
   fill(
     marks,
     svg(
       "svg",
-      { width: image.width, height: image.height },
+      { x, y, width, height, viewBox: `${x} ${y} ${width} ${height}` },
       svg("path", { d, class: "shadow" }),
       svg("path", { d, class: "lattice" }),
       !isDraft && image.kind !== "irregular" && svg("rect", { ...crop, class: "crop" }),
@@ -124,18 +85,28 @@ function draw() {
   );
   fill(
     shafts,
-    arrows.map((vector, index) => svg("path", { d: `M${origin}l${vector}`, class: `arrow t${index + 1}` })),
+    shown.map((vector, index) => svg("path", { d: `M${origin}l${vector}`, class: `arrow t${index + 1}` })),
   );
-  for (const [index, { element, label, position }] of handles.entries()) {
-    const isShown = arrows.length > 0 && index <= arrows.length;
-    dress(element, {
-      display: !isShown && "none",
-      transform: isShown && `translate(${position()}) scale(${HANDLE_RADIUS / viewport.scale()})`,
-      tabindex: isLive() && 0,
-      role: isLive() && "button",
-      "aria-label": isLive() && `${label}: drag, or use the arrow keys`,
-    });
-  }
+  for (const [index, one] of handles.entries())
+    one.draw(shown.length > 0 && index <= shown.length && LABELS[index]);
+  span.draw();
+}
+
+function drawBoxes() {
+  const outlines = image.pieces.map(([id, [x, y, width, height]]) =>
+    ["shadow", id === image.id ? "piece open" : "piece"].map((name) =>
+      svg("rect", { x, y, width, height, class: name }),
+    ),
+  );
+  fill(boxes, outlines);
+}
+
+/** @param {Point} point */
+function otherPieceAt([across, down]) {
+  const under = image.pieces.filter(
+    ([, [x, y, width, height]]) => across >= x && down >= y && across < x + width && down < y + height,
+  );
+  return under.some(([id]) => id === image.id) ? undefined : under[0]?.[0];
 }
 
 /** @param {Point} middle */
@@ -150,6 +121,8 @@ function show(shown) {
   [image, isDraft] = [shown, false];
   vectors = image.kind === "irregular" ? [] : vectorsOf(image);
   centreCellOn(cropCentre());
+  span.stop();
+  drawBoxes();
   viewport.show(image);
 }
 
@@ -160,28 +133,10 @@ function show(shown) {
  */
 function propose(proposed, { isNew = false } = {}) {
   [vectors, isDraft] = [proposed, true];
-  if (isNew) centreCellOn(viewport.isZoomed() ? centreOf(viewport.box()) : cropCentre());
+  span.stop();
+  if (isNew) centreCellOn(viewport.isAtHome() ? cropCentre() : centreOf(viewport.box()));
   setOverlay(true);
   draw();
-}
-
-/**
- * Let taps mark the two ends of a length, or stop that. A third tap starts again.
- * @param {((ends: Point[]) => void) | null} onPicked
- */
-function pickEnds(onPicked) {
-  picking = onPicked && { ends: [], onPicked };
-  stageElement.classList.toggle("picking", Boolean(picking));
-  fill(rulerLine);
-}
-
-/** @param {Point} point */
-function pick(point) {
-  if (!picking) return;
-  picking.ends = picking.ends.length === 1 ? [picking.ends[0], point] : [point];
-  const d = `M${picking.ends[0]}L${point}`;
-  fill(rulerLine, svg("path", { d, class: "shadow" }), svg("path", { d }));
-  if (picking.ends.length === 2) picking.onPicked(picking.ends);
 }
 
 /** @param {boolean} isOn */
@@ -196,7 +151,7 @@ function setOverlay(isOn) {
  * @param {number} steps Negative to zoom out.
  */
 function zoom(steps) {
-  const centre = viewport.isZoomed() ? centreOf(viewport.box()) : origin;
+  const centre = viewport.isAtHome() ? origin : centreOf(viewport.box());
   const mesh = shownMesh();
   const nodes = mesh ? nodesOfMesh(mesh) : nodesAround(origin, vectors, centre);
   const inside = nodes.filter(([x, y]) => x >= 0 && y >= 0 && x <= image.width && y <= image.height);
@@ -205,23 +160,34 @@ function zoom(steps) {
   if (target) viewport.reveal(target);
 }
 
-// Dragging pans. A tap does the same jobs for someone who cannot drag: it moves the selected handle of a
-// draft, and otherwise centres the view.
+/**
+ * A tap does the jobs of a drag for someone who cannot drag: it moves the selected handle of a draft, and
+ * otherwise centres the view. On another piece of the page, it opens that.
+ * @param {Point} point
+ */
+function tap(point) {
+  if (span.shape()) return span.tap(point);
+  if (isDraft && selected.position()) {
+    selected.moveTo(point);
+    return selected.element.focus();
+  }
+  const other = otherPieceAt(point);
+  if (other) address.set({ open: other }, { replace: true });
+  else if (viewport.isZoomed()) viewport.lookAt(point);
+}
+
+// Dragging pans, unless it draws a box or a ruler's line.
 stageElement.addEventListener("pointerdown", (down) => {
   const grabbed = viewport.pointAt(down);
   let isTap = true;
   drag(down, {
     pointermove(move) {
       isTap &&= Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY) <= TAP_SLACK;
-      if (!isTap) viewport.lookAt(plus(centreOf(viewport.box()), plus(grabbed, viewport.pointAt(move), -1)));
+      if (isTap) return;
+      if (span.shape()) span.stretch([grabbed, viewport.pointAt(move)]);
+      else viewport.lookAt(plus(centreOf(viewport.box()), plus(grabbed, viewport.pointAt(move), -1)));
     },
-    pointerup() {
-      if (!isTap) return;
-      if (picking) return pick(grabbed);
-      if (!isDraft || !selected.position()) return viewport.lookAt(grabbed);
-      selected.moveTo(grabbed);
-      selected.element.focus();
-    },
+    pointerup: () => (isTap ? tap(grabbed) : span.release()),
   });
 });
 stageElement.addEventListener("viewchange", draw);
@@ -230,7 +196,6 @@ new ResizeObserver(() => image && draw()).observe(byId("view"));
 export const stage = {
   show,
   propose,
-  pickEnds,
   zoom,
   vectors: () => vectors,
   toggleOverlay: () => setOverlay(stageElement.classList.contains("bare")),

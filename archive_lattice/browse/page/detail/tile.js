@@ -18,7 +18,7 @@ async function tileView(image, tile) {
   const { width, height } = await createImageBitmap(tile);
   URL.revokeObjectURL(tileAddress);
   tileAddress = URL.createObjectURL(tile);
-  const download = `${words.fileName(image.path).replace(/\.[^.]*$/, "")}-tile.png`;
+  const download = `${words.fileName(image.path).replace(/\.[^.]*$/, "")}${image.piece ? `-${image.piece}` : ""}-tile.png`;
   const style = {
     backgroundImage: `url(${tileAddress})`,
     backgroundSize: width >= height ? "33.34% auto" : "auto 33.34%",

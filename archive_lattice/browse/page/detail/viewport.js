@@ -1,16 +1,17 @@
 // The part of the open image that is in view, and the pictures that show it. Coordinates are pixels of the
 // original.
 
-/** @import { Box, Details, Point } from "../types.js" */
+/** @import { Box, Details, Point, SmallPicture } from "../types.js" */
 
 import { catalogue } from "../catalogue.js";
 import { byId, clamp, fill, svg, typedById } from "../dom.js";
 import { messageOf } from "../errors.js";
-import { centreOf, plus } from "./geometry.js";
+import { centreOf, placeOf, plus } from "./geometry.js";
 
 const ZOOM_STEP = 2;
 const SMALLEST_VIEW = 48; // pixels of the original
 const PAN_STEP = 0.2; // the share of the view by which a key moves it
+const SURROUNDINGS = 1.7; // how many times its own size the first view of a piece is
 const MARGIN = 0.1; // the share of the view, at each edge, in which a point does not count as in sight
 
 export const stageElement = typedById("stage", SVGSVGElement);
@@ -21,6 +22,8 @@ stageElement.append(wholeLayer, regionLayer);
 let image;
 /** @type {Box} */
 let box = [0, 0, 1, 1];
+/** The view with which the image opened. */
+let home = box;
 /** @type {Map<Element, AbortController>} The request for each layer's sharp picture. */
 const requests = new Map();
 
@@ -53,7 +56,7 @@ async function sharpen(layer, region) {
     if (!href || request.signal.aborted) return;
     const sharp = picture(href, region ?? [0, 0, image.width, image.height]);
     sharp.addEventListener("error", () => sharp.remove());
-    fill(layer, !region && layer.firstChild, sharp);
+    fill(layer, !region && [...layer.children], sharp);
   } catch (error) {
     if (!request.signal.aborted)
       byId("stage-note").textContent = `This is a smaller copy. ${messageOf(error)}`;
@@ -84,17 +87,25 @@ function show(shown) {
   image = shown;
   box = [0, 0, image.width, image.height];
   byId("stage-note").textContent = "";
-  fill(wholeLayer, picture(catalogue.source.picture("preview", image), box));
+  // A page's preview is too small to show a piece, which has one of its own.
+  const preview = (/** @type {SmallPicture} */ kind) => catalogue.source.picture(kind, image);
+  fill(wholeLayer, image.piece && picture(preview("page"), box), picture(preview("preview"), placeOf(image)));
   sharpen(wholeLayer, null);
-  lookAt(centreOf(box));
+  const [, , width, height] = placeOf(image);
+  const shape = stageElement.clientWidth / stageElement.clientHeight;
+  const wanted = SURROUNDINGS * Math.max(width, height * shape);
+  lookAt(centreOf(placeOf(image)), Math.min(wanted, image.width), Math.min(wanted / shape, image.height));
+  home = box;
 }
+
+const showAll = () => lookAt([0, 0], image.width, image.height);
 
 /** @param {number} steps Negative to zoom out. */
 function zoom(steps) {
   const shape = stageElement.clientWidth / stageElement.clientHeight;
   const widest = Math.max(image.width, image.height * shape);
   const width = clamp(Math.max(box[2], box[3] * shape) / ZOOM_STEP ** steps, SMALLEST_VIEW, widest);
-  if (width >= widest - 1) lookAt(centreOf(box), image.width, image.height);
+  if (width >= widest - 1) showAll();
   else lookAt(centreOf(box), Math.min(width, image.width), Math.min(width / shape, image.height));
 }
 
@@ -124,4 +135,18 @@ function pointAt(event) {
 /** How many pixels of the screen one pixel of the original takes. */
 const scale = () => stageElement.getScreenCTM()?.a || 1;
 
-export const viewport = { show, lookAt, zoom, pan, reveal, pointAt, scale, isZoomed, box: () => box };
+export const viewport = {
+  show,
+  lookAt,
+  zoom,
+  pan,
+  reveal,
+  pointAt,
+  scale,
+  showAll,
+  isZoomed,
+  /** Whether the view is whole, or else as the image opened. */
+  isAtHome: () => box === home || !isZoomed(),
+  box: () => box,
+  size: () => [image.width, image.height],
+};

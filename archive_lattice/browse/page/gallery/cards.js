@@ -27,17 +27,18 @@ export function card(image, caption = words.summary(image)) {
   catalogue.source.show(picture, isWhole ? "preview" : "thumbnail", image);
   return el(
     "li",
-    { "data-path": image.path },
+    { "data-id": image.id, "data-path": image.path, "data-pieces": String(image.piece_count) },
     el(
       "a",
       {
-        href: address.after({ open: image.path }),
-        title: image.path,
+        href: address.after({ open: image.id }),
+        title: image.id,
         class: isWhole && "whole",
-        "data-key": image.path,
+        "data-key": image.id,
       },
       picture,
       badge && el("span", { class: "badge" }, badge),
+      image.piece && el("span", { class: "badge piece", "aria-hidden": "true" }, `Piece ${image.piece}`),
       el("strong", null, words.name(image)),
       el("small", null, caption),
     ),

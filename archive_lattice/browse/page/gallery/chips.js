@@ -6,6 +6,8 @@ import { byId, el, fill } from "../dom.js";
 import { lengthIn } from "../lengths.js";
 import { words } from "../words.js";
 
+const AS_TYPED = ["search", "text", "shows", "years", "folder"];
+
 /**
  * @param {string} name
  * @param {string} value
@@ -13,13 +15,13 @@ import { words } from "../words.js";
 function chipText(name, value) {
   if (name === "where") return value.replace(/^([^=<>~!]+)=/, (_, column) => `${words.label(column)}: `);
   const [, end, measure] = name.match(/^(min|max)_(.*)/) ?? [];
-  if (!end) return `${words.facet(name)}: ${["text", "folder"].includes(name) ? value : words.value(value)}`;
+  if (!end) return `${words.facet(name)}: ${AS_TYPED.includes(name) ? value : words.value(value)}`;
   const length = catalogue.about.filters[name].sides && lengthIn(value, address.unit());
   return `${words.facet(measure)} ${end === "min" ? "≥" : "≤"} ${length ? `${length} ${address.unit()}` : value}`;
 }
 
 export function drawChips() {
-  const chosen = address.chosen();
+  const chosen = [...address.chosen(), ...address.all("shows").map((value) => ["shows", value])];
   const clear = () => address.set(Object.fromEntries(chosen.map(([name]) => [name, null])));
   const chips = chosen.map(([name, value]) =>
     el(

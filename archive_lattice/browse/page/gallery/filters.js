@@ -8,6 +8,7 @@ import { byId, fill } from "../dom.js";
 import { onDecisions } from "../editions.js";
 import { view } from "../views.js";
 import { colourSection, folderSection, metadataSection, missingSection, valueSection } from "./options.js";
+import { showsSection, yearSection } from "./questions.js";
 import { ratioSection, sizeSection } from "./ranges.js";
 
 /** @type {Section[]} */
@@ -16,8 +17,10 @@ let sections = [];
 /** Build the sections that this edition of the catalogue calls for. They show once they have counts. */
 export function layOutFilters() {
   sections = [
+    showsSection(),
     ...["kind", "layout"].map(valueSection),
     colourSection(),
+    yearSection(),
     ratioSection(),
     sizeSection(),
     folderSection(),

@@ -17,8 +17,8 @@ const RETRY_DELAY = 3000; // milliseconds
 /**
  * @typedef {object} Listing The results of one search, as far as they have been fetched.
  * @property {(after?: string) => Promise<Found>} search
- * @property {Map<string, HTMLElement>} items The cards' elements, by path.
- * @property {string[]} anchors The paths after which the search can be continued, in order.
+ * @property {Map<string, HTMLElement>} items The cards' elements, by id.
+ * @property {string[]} anchors The ids after which the search can be continued, in order.
  * @property {boolean} hasMore
  */
 
@@ -47,10 +47,14 @@ function emptyNotice() {
 }
 
 /** @param {Found} found */
-function drawTotal({ total, images }) {
-  const objects = total < images ? `${words.count(total, "object")} in ` : "";
+function drawTotal({ total, images, pieces }) {
+  const objects = total - pieces < images ? `${words.count(total - pieces, "object")} in ` : "";
+  const parts = [
+    (images || !pieces) && objects + words.count(images, "image"),
+    pieces && words.count(pieces, "piece"),
+  ];
   byId("total").textContent =
-    objects + words.count(images, "image") + (address.isReviewing() ? " to review" : "");
+    parts.filter(Boolean).join(" and ") + (address.isReviewing() ? " to review" : "");
   fill(byId("notice"), !total && emptyNotice()).hidden = total > 0;
 }
 
@@ -60,10 +64,10 @@ function drawTotal({ total, images }) {
  */
 function append(growing, found) {
   const { cards, hasMore } = found;
-  for (const image of cards.filter(({ path }) => !growing.items.has(path))) {
-    growing.items.set(image.path, list.appendChild(cardOf(image)));
+  for (const image of cards.filter(({ id }) => !growing.items.has(id))) {
+    growing.items.set(image.id, list.appendChild(cardOf(image)));
   }
-  growing.anchors.push(...cards.map(({ path }) => path));
+  growing.anchors.push(...cards.map(({ id }) => id));
   growing.hasMore = hasMore;
   drawTotal(found);
   fill(byId("more"));
@@ -118,24 +122,44 @@ export const grid = view(
 
 /**
  * Put the focus on the first of these images that has a card. With none given, on the first card.
- * @param {string[]} paths
+ * @param {string[]} ids
  */
-export function focusCard(...paths) {
-  const item = paths.length ? paths.map((path) => listing?.items.get(path)).find(Boolean) : list;
+export function focusCard(...ids) {
+  const item = ids.length ? ids.map((id) => listing?.items.get(id)).find(Boolean) : list;
   (item?.querySelector("a") ?? byId("content")).focus({ preventScroll: !item });
+}
+
+/**
+ * Draw a file's cards again. If boxes have been drawn or deleted, the cards of all its pieces take the place
+ * of its first.
+ * @param {Listing} shown
+ * @param {Card[]} cards All of that file's.
+ */
+function redrawCards(shown, cards) {
+  const items = [...shown.items].filter(([, item]) => item.dataset.path === cards[0].path);
+  const hasSamePieces = items.every(([, item]) => item.dataset.pieces === String(cards[0].piece_count));
+  for (const image of cards) {
+    const item = hasSamePieces && shown.items.get(image.id);
+    if (item) fill(item, [...cardOf(image).children]);
+  }
+  if (hasSamePieces) return;
+  for (const [id] of items) shown.items.delete(id);
+  for (const image of cards) shown.items.set(image.id, list.insertBefore(cardOf(image), items[0][1]));
+  for (const [, item] of items) item.remove();
 }
 
 // A card that has been decided keeps its place, even if it no longer passes the filters.
 onDecisions(async (cards) => {
   const shown = listing;
   if (!shown) return;
-  for (const image of cards) {
-    const item = shown.items.get(image.path);
-    if (item) fill(item, [...cardOf(image).children]);
-  }
+  for (const path of new Set(cards.map((image) => image.path)))
+    redrawCards(
+      shown,
+      cards.filter((image) => image.path === path),
+    );
   // A correction can move an image in the order, so the search must not continue from one.
-  const changed = new Set(cards.filter(({ review }) => review !== "confirmed").map(({ path }) => path));
-  shown.anchors = shown.anchors.filter((path) => !changed.has(path));
+  const changed = new Set(cards.filter(({ review }) => review !== "confirmed").map(({ id }) => id));
+  shown.anchors = shown.anchors.filter((id) => !changed.has(id) && shown.items.has(id));
   const found = await shown.search();
   if (listing === shown) drawTotal(found);
 });

@@ -9,11 +9,11 @@ const LANES = 2; // requests at a time, which is few enough for the cards in vie
 const MOST_KEPT = 600; // pictures, so that cards which outlast a change of filter do not blink
 const RETRY_DELAY = 3000; // milliseconds
 
-/** @typedef {{element: HTMLImageElement, column: SmallPicture, path: string, key: string}} Wanted */
+/** @typedef {{element: HTMLImageElement, column: SmallPicture, id: string, key: string}} Wanted */
 
 /**
- * @param {(column: SmallPicture, paths: string[]) => Promise<Record<string, string>>} fetchPictures
- *   Gives each path's JPEG in base64.
+ * @param {(column: SmallPicture, ids: string[]) => Promise<Record<string, string>>} fetchPictures
+ *   Gives each id's JPEG in base64.
  * @returns {Source["show"]}
  */
 export function batchedPictures(fetchPictures) {
@@ -36,11 +36,11 @@ export function batchedPictures(fetchPictures) {
     try {
       const pictures = await fetchPictures(
         batch[0].column,
-        batch.map(({ path }) => path),
+        batch.map(({ id }) => id),
       );
       if (kept.size > MOST_KEPT) kept.clear();
-      for (const { element, key, path } of batch.filter(({ path }) => pictures[path])) {
-        element.src = `data:image/jpeg;base64,${pictures[path]}`;
+      for (const { element, key, id } of batch.filter(({ id }) => pictures[id])) {
+        element.src = `data:image/jpeg;base64,${pictures[id]}`;
         kept.set(key, element.src);
       }
     } catch (error) {
@@ -60,11 +60,11 @@ export function batchedPictures(fetchPictures) {
     }
   }
 
-  return (element, column, { path, version }) => {
+  return (element, column, { id, version }) => {
     const key = `${column} ${version}`;
     const known = kept.get(key);
     if (known) element.src = known;
-    else waiting.push({ element, column, path, key });
+    else waiting.push({ element, column, id, key });
     if (!known && busyLanes < LANES) work();
   };
 }

@@ -1,30 +1,31 @@
 // The catalogue, from the files of an exported site. Images are numbered in the first order that the page
 // offers, so the first screen needs only the summary and one shard of cards.
 
-/** @import { About, Card, Counts, Details, Source } from "../types.js" */
+/** @import { About, Card, Counts, Details, Found, Source } from "../types.js" */
 
 import { catalogue } from "../catalogue.js";
 import { Refusal } from "../errors.js";
 import { column, isOutdated, load, openNewestEdition } from "./data.js";
-import { passing, tally } from "./filtering.js";
+import { passing, tally, undated } from "./filtering.js";
 
 const RETRY_DELAY = 2000; // milliseconds before a picture that failed is asked for once more
 
 /**
  * @typedef {object} Summary
  * @property {About} about
- * @property {Counts} counts The facets' counts when no filter is chosen.
- * @property {number} images
+ * @property {Record<string, {found: Omit<Found, "cards">, first: number[], counts: Counts}>} unfiltered
+ *   The first screen when no filter is chosen, with a card for each "file" or for each "object".
+ * @property {number} cloths
  * @property {number} shardRows How many images each file of cards or details holds.
  * @property {string[]} orders Every order in which the images can be listed.
  */
 
 /** @type {Summary} */
 let summary;
-/** @type {Map<string, number>} The numbers of the images whose cards have been loaded, by path. */
+/** @type {Map<string, number>} The numbers of the images whose cards have been loaded, by id. */
 const knownNumbers = new Map();
 
-const allNumbers = () => Array.from({ length: summary.images }, (_, number) => number);
+const allNumbers = () => Array.from({ length: summary.cloths }, (_, number) => number);
 
 /**
  * @param {"cards" | "details"} kind
@@ -38,17 +39,17 @@ async function entry(kind, number) {
 /** @param {number} number */
 async function cardOf(number) {
   const card = /** @type {Card} */ (await entry("cards", number));
-  knownNumbers.set(card.path, number);
+  knownNumbers.set(card.id, number);
   return card;
 }
 
-/** @param {string} path */
-async function numberOf(path) {
-  const known = knownNumbers.get(path);
+/** @param {string} id */
+async function numberOf(id) {
+  const known = knownNumbers.get(id);
   if (known !== undefined) return known;
-  const pathOf = await column("path");
-  const number = allNumbers().findIndex((one) => pathOf(one) === path);
-  if (number < 0) throw new Refusal(`${path} is not on this site.`);
+  const idOf = await column("id");
+  const number = allNumbers().findIndex((one) => [id, `${id}#1`].includes(idOf(one) ?? ""));
+  if (number < 0) throw new Refusal(`${id} is not on this site.`);
   return number;
 }
 
@@ -56,14 +57,14 @@ async function numberOf(path) {
  * The numbers of the images that pass the filters, in order, split around one image.
  * @param {URLSearchParams} filters
  * @param {string} sort
- * @param {string} [path] With none, all the images come after.
+ * @param {string} [id] With none, all the images come after.
  */
-async function split(filters, sort, path) {
+async function split(filters, sort, id) {
   const place = summary.orders.indexOf(sort);
   const [passes, order, number] = await Promise.all([
     passing(filters),
     place > 0 ? /** @type {Promise<number[]>} */ (load(`order-${place}`)) : allNumbers(),
-    path ? numberOf(path) : -1,
+    id ? numberOf(id) : -1,
   ]);
   const position = order.indexOf(number);
   const results = order.filter(passes);
@@ -71,8 +72,14 @@ async function split(filters, sort, path) {
   const [before, after] = [order.slice(0, Math.max(position, 0)), order.slice(position + 1)].map((part) =>
     part.filter((one) => shown.has(one)),
   );
-  return { before, after, isAmong: shown.has(number), total: shown.size, images: results.length };
+  return { before, after, isAmong: shown.has(number), shown, results };
 }
+
+/** @param {URLSearchParams} filters */
+const unfiltered = (filters) =>
+  [...filters.keys()].every((name) => name === "each")
+    ? summary.unfiltered[filters.get("each") ?? "file"]
+    : null;
 
 /**
  * Of some images, the one that best stands for each object.
@@ -86,7 +93,7 @@ async function mainViews(numbers) {
 }
 
 /** @param {number | undefined} number */
-const pathOrNull = async (number) => (number === undefined ? null : (await cardOf(number)).path);
+const idOrNull = async (number) => (number === undefined ? null : (await cardOf(number)).id);
 
 // The browser's own lazy loading would fetch several screens of pictures ahead.
 const pictureLoader = new IntersectionObserver((entries) => {
@@ -108,18 +115,28 @@ export const fileSource = {
   },
   news: async () => ({ isOutdated: await isOutdated(), cards: [] }),
 
-  async search(filters, sort, path) {
-    const { after, total, images } = await split(filters, sort, path);
+  async search(filters, sort, id) {
+    const known = !id && sort === summary.orders[0] && unfiltered(filters);
+    if (known) return { ...known.found, cards: await Promise.all(known.first.map(cardOf)) };
+    const [{ after, shown, results }, pieceOf] = await Promise.all([
+      split(filters, sort, id),
+      column("piece"),
+    ]);
     const cards = await Promise.all(after.slice(0, summary.shardRows).map(cardOf));
-    return { total, images, cards, hasMore: after.length > cards.length };
+    const [pieces, images] = [
+      [...shown].filter(pieceOf).length,
+      results.filter((one) => !pieceOf(one)).length,
+    ];
+    return { total: shown.size, pieces, images, cards, hasMore: after.length > cards.length };
   },
-  async place(filters, sort, path) {
-    const { before, after, isAmong, total } = await split(filters, sort, path);
-    const [previous, next] = await Promise.all([before.at(-1), after[0]].map(pathOrNull));
-    return { position: isAmong ? before.length + 1 : null, total, previous, next };
+  async place(filters, sort, id) {
+    const { before, after, isAmong, shown } = await split(filters, sort, id);
+    const [previous, next] = await Promise.all([before.at(-1), after[0]].map(idOrNull));
+    return { position: isAmong ? before.length + 1 : null, total: shown.size, previous, next };
   },
   async counts(filters) {
-    if ([...filters.keys()].every((name) => name === "each")) return summary.counts;
+    const known = unfiltered(filters);
+    if (known) return known.counts;
     const numbers = allNumbers();
     const tallies = summary.about.facets.map(async (facet) => [
       facet.key,
@@ -127,9 +144,10 @@ export const fileSource = {
     ]);
     return Object.fromEntries(await Promise.all(tallies));
   },
+  omissions: (filters) => undated(filters, allNumbers()),
 
-  async details(path) {
-    const number = await numberOf(path);
+  async details(id) {
+    const number = await numberOf(id);
     const [card, details] = await Promise.all([cardOf(number), entry("details", number)]);
     const image = { ...card, .../** @type {Details} */ (details) };
     const relatives = (image.kin ?? []).map(async ([other, shares]) => ({

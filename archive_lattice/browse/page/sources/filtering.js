@@ -2,31 +2,19 @@
 // the test of each class in query/filters.py and the counting of each class in browse/facets.py.
 
 /** @import { Counts, Facet } from "../types.js" */
+/** @import { Term } from "./questions.js" */
 
 import { catalogue } from "../catalogue.js";
 import { Refusal } from "../errors.js";
 import { parseLength } from "../lengths.js";
+import { words } from "../words.js";
 import { column } from "./data.js";
+import { holding, loadVocabulary, lower, termsOf, wishesOf } from "./questions.js";
 
 const MOST_VALUES = 200; // of one facet
 
 /** @typedef {(number: number) => boolean} Test Whether the image with this number passes. */
 /** @typedef {(name: string, values: string[], filters: URLSearchParams) => Promise<Test>} TestMaker */
-
-/** @param {string} text */
-const lower = (text) => text.normalize().replaceAll("Σ", "σ").toLowerCase();
-
-/**
- * Text without case or accents. Decomposing also splits Korean syllables, so it is composed again.
- * @param {string} text
- */
-const plain = (text) => lower(text.normalize("NFD").replace(/\p{M}/gu, "")).replaceAll("ς", "σ");
-
-/** @param {string} text Words, and phrases in quotes. */
-const termsOf = (text) =>
-  text
-    .split(/["“”„«»]/)
-    .flatMap((part, place) => (place % 2 ? part.trim().replace(/\s+/g, " ") : part.split(/\s+/)));
 
 /** @param {string} folder */
 const prefixOf = (folder) =>
@@ -72,9 +60,27 @@ const TESTS = {
     const [field, prefixes] = [await column(name), values.map(prefixOf)];
     return (number) => prefixes.some((prefix) => field(number)?.startsWith(prefix));
   },
-  async Words(name, values) {
-    const [field, terms] = [await column(name), values.flatMap((value) => termsOf(plain(value)))];
-    return (number) => terms.every((term) => field(number)?.includes(term));
+  Words: (_, values) => writtenTest(values.flatMap(termsOf)),
+  async Search(_, values, filters) {
+    const tests = values.flatMap(wishesOf).map(async ({ terms, meaning }) => {
+      const written = await writtenTest(terms);
+      if (!meaning) return written;
+      const [name, value] = meaning;
+      const meant = await TESTS[catalogue.about.filters[name].test](name, [value], filters);
+      return (/** @type {number} */ number) => meant(number) || written(number);
+    });
+    return allOf(tests);
+  },
+  async Years(name, values) {
+    /** @type {(number: number) => (number | null)[] | null} */
+    const field = await column(name);
+    const periods = values.map(periodOf);
+    return (number) => {
+      const [from, to] = field(number) ?? [];
+      const overlaps = (/** @type {number[]} */ [first, last]) =>
+        (to ?? Infinity) >= first && (from ?? -Infinity) <= last;
+      return (from ?? to) != null && periods.some(overlaps);
+    };
   },
   async Size(name, values, filters) {
     return allOf(values.map((value) => sizeTest(name, value, filters.getAll("layout"))));
@@ -91,6 +97,23 @@ const TESTS = {
     return allOf([...wanted].map(([name, alternatives]) => recordTest(name, alternatives)));
   },
 };
+
+/**
+ * @param {Term[]} terms
+ * @returns {Promise<Test>}
+ */
+async function writtenTest(terms) {
+  const [field, tests] = [await column("text"), terms.map(holding)];
+  return (number) => tests.every((holds) => holds(field(number) ?? ""));
+}
+
+/** @param {string} text Such as 1930-1939, 1930- or a period that a search knows, such as 1930s. */
+function periodOf(text) {
+  const years = wishesOf(text)[0]?.meaning?.[1] ?? text;
+  const [, first, dash, last] = years.match(/^(\d*)(-?)(\d*)$/) ?? [];
+  if (!first && !last) throw new Refusal(`This site cannot filter by the years “${text}”.`);
+  return [Number(first || -Infinity), Number((dash ? last : first) || Infinity)];
+}
 
 /**
  * @param {string} name A column of the metadata.
@@ -137,7 +160,8 @@ async function allOf(promised) {
  * The test of all the filters. It loads only the columns that they need.
  * @param {URLSearchParams} chosen
  */
-export function passing(chosen) {
+export async function passing(chosen) {
+  if (["search", "text", "years"].some((name) => chosen.has(name))) await loadVocabulary();
   const hidesMissing = catalogue.about.missing > 0 && !chosen.has("status");
   const filters = hidesMissing
     ? new URLSearchParams([...chosen, ["status", "ok"], ["status", "failed"]])
@@ -151,6 +175,21 @@ export function passing(chosen) {
         return makeTest(name, filters.getAll(name), filters);
       }),
   );
+}
+
+/**
+ * A sentence on the cloths that a range of years passes over, if there are any.
+ * @param {URLSearchParams} filters
+ * @param {number[]} numbers Those of all the cloths.
+ */
+export async function undated(filters, numbers) {
+  if (!filters.has("years")) return [];
+  const others = new URLSearchParams([...filters].filter(([name]) => name !== "years"));
+  const [passes, yearsOf] = await Promise.all([passing(others), column("years")]);
+  const count = numbers.filter(
+    (one) => passes(one) && [...(yearsOf(one) ?? [])].every((year) => year == null),
+  ).length;
+  return count ? [`Passed over ${words.count(count, "row")} with no date that gives a year.`] : [];
 }
 
 /**
@@ -180,7 +219,6 @@ async function facetValues(facet, filters) {
   if (facet.column) return recordColumn(facet.column);
   const field = await column(facet.key);
   if (facet.key === "layout") return (number) => (field(number) === "brick" ? "half_drop" : field(number));
-  if (facet.key === "colour") return (number) => [...new Set(field(number))];
   if (facet.key === "bic_ratio") {
     const inner = catalogue.about.edges.slice(1, -1);
     return (number) =>
@@ -201,14 +239,20 @@ async function facetValues(facet, filters) {
  * @returns {Promise<Counts[string]>}
  */
 export async function tally(facet, filters, numbers) {
-  const [passes, valuesOf] = await Promise.all([
+  const [passes, valuesOf, cardOf] = await Promise.all([
     passing(otherFilters(facet, filters)),
     facetValues(facet, filters),
+    filters.get("each") === "object" ? column("object") : String,
   ]);
-  /** @type {Map<string | number, number>} */
-  const counts = new Map();
-  for (const value of numbers.filter(passes).flatMap((number) => valuesOf(number))) {
-    if (value != null && value !== "") counts.set(value, (counts.get(value) ?? 0) + 1);
+  /** @type {Map<string | number, Set<string | null>>} */
+  const cards = new Map();
+  for (const number of numbers.filter(passes)) {
+    for (const value of [valuesOf(number)].flat()) {
+      if (value != null && value !== "")
+        cards.set(value, (cards.get(value) ?? new Set()).add(cardOf(number)));
+    }
   }
-  return [...counts].sort(([a, many], [b, more]) => more - many || (a < b ? -1 : 1)).slice(0, MOST_VALUES);
+  /** @type {Counts[string]} */
+  const counts = [...cards].map(([value, { size }]) => [value, size]);
+  return counts.sort(([a, many], [b, more]) => more - many || (a < b ? -1 : 1)).slice(0, MOST_VALUES);
 }

@@ -2,6 +2,7 @@
 
 /** @import { Source } from "../types.js" */
 
+import { placeOf } from "../detail/geometry.js";
 import { Outdated, pause, persistently, Refusal, Unanswered } from "../errors.js";
 import { recall, remember } from "../preferences.js";
 import { batchedPictures } from "./batches.js";
@@ -60,8 +61,10 @@ const get = (name, parameters) => persistently(() => ask(`api/${name}`, paramete
 /**
  * @param {string} name
  * @param {BodyInit} body
+ * @param {Parameters} [parameters]
  */
-const post = (name, body) => ask(`api/${name}`, {}, { method: "POST", body }).then(parsed);
+const post = (name, body, parameters) =>
+  ask(`api/${name}`, parameters, { method: "POST", body }).then(parsed);
 
 /** @type {Source} */
 export const serverSource = {
@@ -76,19 +79,20 @@ export const serverSource = {
     lastDecision = news.lastDecision;
     return news;
   },
-  search: (filters, sort, after = "") => get("search", [...filters, ["sort", sort], ["after", after]]),
-  place: (filters, sort, path) => get("place", [...filters, ["sort", sort], ["path", path]]),
+  search: (filters, sort, after = "") => get("search", [...filters, ["sort", sort], ["id", after]]),
+  place: (filters, sort, id) => get("place", [...filters, ["sort", sort], ["id", id]]),
   counts: (filters) => get("counts", filters),
-  details: (path) => get("details", { path }),
-  similar: ({ path }, by) => get("similar", { path, by }),
+  omissions: (filters) => get("omissions", filters),
+  details: (id) => get("details", { id }),
+  similar: ({ id }, by) => get("similar", { id, by }),
 
-  picture: (column, { path, version }) => addressOf(column, { path, v: version }),
-  show: batchedPictures((column, paths) =>
-    persistently(() => post("pictures", JSON.stringify({ column, paths }))),
+  picture: (column, { id, version }) => addressOf(column, { id, v: version }),
+  show: batchedPictures((column, ids) =>
+    persistently(() => post("pictures", JSON.stringify({ column, ids }))),
   ),
   async large({ path, version }, region, signal) {
     await pause(LINGERING);
-    const parameters = { path, v: version, region: region?.join() ?? "" };
+    const parameters = { id: path, v: version, region: region?.join() ?? "" };
     const picture = URL.createObjectURL(await persistently(() => ask("large", parameters, { signal })));
     signal.addEventListener("abort", () => URL.revokeObjectURL(picture));
     return picture;
@@ -97,9 +101,15 @@ export const serverSource = {
   studio: {
     problems: () => get("problems"),
     similarToFile: (file) => post("similar", file),
-    arrange: ({ path }, change, curator) => post("arrange", JSON.stringify({ path, curator, ...change })),
-    tile: ({ path }) => ask("tile", { path }),
-    decide: ({ path, history }, verdict, curator) =>
-      post("review", JSON.stringify({ path, curator, seen: history?.at(-1)?.number ?? 0, ...verdict })),
+    arrange: ({ id }, change, curator) => post("arrange", JSON.stringify({ id, curator, ...change })),
+    tile: ({ id }) => ask("tile", { id }),
+    offer: (filters, sort, turn) =>
+      persistently(() => post("offer", JSON.stringify(turn), [...filters, ["sort", sort]])),
+    hold: (turn) => post("hold", JSON.stringify(turn)),
+    decide(image, verdict, curator) {
+      const { path, seen } = image;
+      const piece = image.piece && placeOf(image);
+      return post("review", JSON.stringify({ path, piece, curator, seen, ...verdict }));
+    },
   },
 };
