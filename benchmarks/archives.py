@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyvips
+from PIL import Image
 
 from archive_lattice import synthetic
 from archive_lattice.images import jpeg
@@ -35,6 +36,7 @@ class MasterKind(NamedTuple):
 
 JPEG_MASTERS = MasterKind("JPEG", 24, (3, 4, 5, 6, 8, 10, 14, 20, 30, 45, 60, 100), "jpg", {"Q": 92})
 DEEP_MASTERS = MasterKind("16-bit LZW TIFF", 24, (5, 20, 100), "tif", {"compression": "lzw"}, bits=16)
+JP2_MASTERS = MasterKind("JPEG 2000", 24, (5, 20, 100), "jp2", {"irreversible": True, "quality_layers": [12]})
 LARGE_MASTERS = MasterKind("uncompressed TIFF", 150, (20,), "tif", {})
 VAST_MASTERS = MasterKind("uncompressed TIFF", 400, (100,), "tif", {})
 
@@ -72,7 +74,11 @@ def masters(scratch: Path, kind: MasterKind, size: float) -> Path:
     def make(folder: Path) -> None:
         for repeats in kind.repeats_across:
             scan = _scan(kind.megapixels * size, repeats, kind.bits)
-            scan.write_to_file(str(folder / f"{repeats}-across.{kind.suffix}"), **kind.options)
+            file = folder / f"{repeats}-across.{kind.suffix}"
+            if kind.suffix == "jp2":  # The libvips of pyvips's wheels cannot write this format.
+                Image.fromarray(scan.numpy()).save(file, **kind.options)
+            else:
+                scan.write_to_file(str(file), **kind.options)
 
     return cached(scratch / f"masters-{kind.megapixels * size:g}mp-{kind.bits}bit-{kind.suffix}", make)
 

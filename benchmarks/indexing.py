@@ -23,7 +23,7 @@ SCENARIOS = {
         scenarios.coordinator,
     )
 }
-OTHER_BENCHMARKS = ("browsing", "draped", "relations")
+OTHER_BENCHMARKS = ("browsing", "draped", "pages", "relations", "release", "subjects")
 
 
 def main(argv: list[str]) -> None:

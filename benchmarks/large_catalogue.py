@@ -14,14 +14,16 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from archive_lattice import index
-from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice import Settings, index
+from archive_lattice.catalogue.folder import FORMAT_VERSION, OutFolder
 from archive_lattice.catalogue.parts import ROWS_PER_PART, as_table, read_part, write_catalogue
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.images import jpeg
-from archive_lattice.pipeline.fingerprint import METHOD_VERSION
+from archive_lattice.pipeline.fingerprint import analysis_fingerprint
 from benchmarks.archives import cached, ordinary
 
+EDITION = f"{FORMAT_VERSION}-{analysis_fingerprint(Settings())}"
+"""Names what is cached, since a run would analyse rows of another format or method again."""
 SAMPLE_IMAGES = 24
 MEGAPIXELS = 0.9
 # Of every five files, the last shows the back of the object before it.
@@ -42,7 +44,7 @@ def sample_rows(scratch: Path) -> pa.Table:
             index(ordinary(scratch, SAMPLE_IMAGES, MEGAPIXELS), out, workers=1)
             OutFolder(out).parts()[0].rename(folder / "rows.parquet")
 
-    return read_part(cached(scratch / f"sample-method-{METHOD_VERSION}", make) / "rows.parquet")
+    return read_part(cached(scratch / f"sample-{EDITION}", make) / "rows.parquet")
 
 
 def sparse_archive(scratch: Path, count: int) -> Path:

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from archive_lattice.catalogue.folder import FORMAT_VERSION, OutFolder
-from archive_lattice.pipeline.fingerprint import METHOD_VERSION
+from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.pipeline.history import last_report
 from benchmarks.archives import cached, ordinary
-from benchmarks.large_catalogue import MEGAPIXELS, sample_rows, sparse_archive, write_rows
+from benchmarks.large_catalogue import EDITION, MEGAPIXELS, sample_rows, sparse_archive, write_rows
 from benchmarks.markdown import Finding, megabytes
 from benchmarks.measure import Usage, run_command
 from benchmarks.relations import plant_relations
@@ -52,7 +51,7 @@ def settled_catalogue(scratch: Path, rows: int) -> Path:
         out_folder.checked.touch()
         run_command("index", given / "archive", out, "--metadata", given / "records.csv")
 
-    return cached(scratch / f"catalogue-{rows}-format-{FORMAT_VERSION}-method-{METHOD_VERSION}", make)
+    return cached(scratch / f"catalogue-{rows}-{EDITION}", make)
 
 
 @contextmanager

@@ -95,15 +95,20 @@ def images(bench: Bench) -> Iterator[Finding]:
     )
     ratio = default.cpu / unit
     yield Finding(
-        f"{count:,} images, all but start-up", "at most 5× plain thumbnails", f"{ratio:.2f}×", ratio <= 5
+        f"{count:,} images, all but start-up", "at most 3.5× plain thumbnails", f"{ratio:.2f}×", ratio <= 3.5
     )
 
 
 def masters(bench: Bench) -> Iterator[Finding]:
-    """large JPEGs and TIFFs, and then the TIFFs again with new settings, from the store"""
+    """large JPEGs, TIFFs and JPEG 2000s, and then the TIFFs again with new settings, from the store"""
     rows, from_store = [], []
     with bench.cluster(1) as client:
-        for kind in (archives.JPEG_MASTERS, archives.DEEP_MASTERS, archives.LARGE_MASTERS):
+        for kind in (
+            archives.JPEG_MASTERS,
+            archives.DEEP_MASTERS,
+            archives.JP2_MASTERS,
+            archives.LARGE_MASTERS,
+        ):
             archive = archives.masters(bench.scratch, kind, bench.size)
             files = sorted(archive.iterdir())
             name = f"{kind.megapixels * bench.size:g} MP {kind.name}"

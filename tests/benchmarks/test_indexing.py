@@ -10,7 +10,7 @@ from benchmarks import archives, indexing
 def test_a_scenario_runs_and_prints_its_targets(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)  # the baseline lifts it
     indexing.main(["masters", "--size", "0.004", "--scratch", str(tmp_path)])
-    assert capsys.readouterr().out.count("| at most 1.5× plain thumbnails plus SHA-256 |") == 3
+    assert capsys.readouterr().out.count("| at most 1.5× plain thumbnails plus SHA-256 |") == 4
 
 
 def test_no_generated_file_is_a_copy_that_indexing_could_skip(tmp_path, monkeypatch):
