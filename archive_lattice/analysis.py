@@ -80,15 +80,13 @@ def analyse(
     settings = settings or Settings()
     with timed("decode", timings):
         picture = picture_from(image, settings)
-    with timed("lattice", timings):
+    # BLAS rounds differently on several threads, and an answer must be the same here as on a worker.
+    with timed("lattice", timings), one_blas_thread():
         outlines = [] if settings.analysis.method == "paper" else find_pieces(picture.pyramid)
     if not outlines:
         return _analyse_cloth(picture, None, settings, timings)
 
-    whole = Box(0, 0, picture.width, picture.height)
-    boxes = [
-        Box(*outline.bounds).scaled(*np.divide(whole[2:], outline.size).tolist()) for outline in outlines
-    ]
+    boxes = [_box_of(outline, picture) for outline in outlines]
     with timed("decode", timings):
         picture.read_ahead(boxes)
     pieces = tuple(
@@ -146,8 +144,9 @@ def describe_piece(
     """`describe` for the piece in that box of an image, as sharply as `analyse_piece` sees it."""
     part = picture.part(*box)
     outline = find_cloth(part.pyramid)
-    cloth = Box(*outline.bounds).scaled(*np.divide(box[2:], outline.size).tolist())
-    crop, design = describe(part, lattice=lattice, period=period, cloth=cloth, outline=outline)
+    crop, design = describe(
+        part, lattice=lattice, period=period, cloth=_box_of(outline, part), outline=outline
+    )
     return crop.moved(box.x, box.y), design
 
 
@@ -158,7 +157,6 @@ def _analyse_cloth(
     timings: dict[str, float] | None,
 ) -> Analysis:
     pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
-    # BLAS rounds differently on several threads, and an answer must be the same here as on a worker.
     with timed("lattice", timings), one_blas_thread():
         views = Views.of(picture.pyramid, Cloth.filling(*pixels.shape[1::-1]) if is_paper else outline)
         verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(views)
@@ -256,6 +254,11 @@ def thumbnail(picture: Picture, crop: Box, mesh: Mesh | None = None, *, size: in
     if mesh is None:
         return picture.region(*crop, size=size)
     return _unwarped(picture, window_map(mesh, size))
+
+
+def _box_of(outline: Cloth, picture: Picture) -> Box:
+    """The bounds, in the original, of a mask of the working copy."""
+    return Box(*outline.bounds).scaled(picture.width / outline.size[0], picture.height / outline.size[1])
 
 
 def _swatch_of(picture: Picture, cloth: Box, outline: Cloth | None = None) -> Swatch:

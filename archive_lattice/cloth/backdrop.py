@@ -6,12 +6,16 @@ import cv2
 import numpy as np
 
 from archive_lattice.cloth.outline import Cloth
+from archive_lattice.cloth.shapes import outlines_of, shrunk, square
+from archive_lattice.cloth.support import COLOUR_WEIGHTS
 from archive_lattice.images.resize import Pyramid
 
 # The picture is reduced to about this many pixels a side, which averages away the grain of a backdrop.
 SIDE = 160
-# A backdrop stays this near its median colour, in 8-bit CIELAB. Lamps vary lightness, so it counts half.
-NEAR_COLOUR, COLOUR_WEIGHTS = 16, np.array([[0.5, 1, 1]])
+# A backdrop stays this near its median colour, in 8-bit CIELAB.
+NEAR_COLOUR = 16
+# The rim of a picture or a card is this many pixels wide.
+RIM = 2
 # A rim whose neighbouring pixels usually differ by more than this shows a design, and not a texture.
 ROUGHEST_GRAIN = 24
 # A rim rougher than SMOOTH_GRAIN may be a faint print around a label or a stain. So a thing that covers a
@@ -38,8 +42,7 @@ HOLE_COLOUR, SMALLEST_HOLE = 4, 0.002
 # More holes than this, or a larger share in all, are the ground of a print or the openwork of a lace.
 MOST_HOLES, MOST_MISSING = 6, 0.2
 
-_SPECK = np.ones((3, 3), np.uint8)
-_RIM = np.ones((5, 5), np.uint8)
+_SPECK = square(3)
 
 
 def find_cloth(pixels: np.ndarray | Pyramid) -> Cloth:
@@ -62,7 +65,7 @@ def find_cloth(pixels: np.ndarray | Pyramid) -> Cloth:
     whole = np.ones_like(edges)
     cloth = _without_surround(lab, edges, whole)
     # A card may fill the picture but for a thin strip of backdrop, so its own rim lies a little further in.
-    card = _eroded(_eroded(whole if cloth is None else cloth))
+    card = shrunk(whole if cloth is None else cloth, 2 * RIM)
     swatch = _without_surround(lab, edges, card)
     if swatch is not None and _is_pasted_on(swatch, card):
         cloth = swatch
@@ -74,7 +77,7 @@ def find_cloth(pixels: np.ndarray | Pyramid) -> Cloth:
 
 def _without_surround(lab: np.ndarray, edges: np.ndarray, region: np.ndarray) -> np.ndarray | None:
     """The mask of what a plain surround sets apart within `region`, or None if there is no such thing."""
-    rim = region > _eroded(region)
+    rim = region > shrunk(region, RIM)
     if not rim.any():
         return None
     colour = np.median(lab.reshape(-1, 3).take(np.flatnonzero(rim)[::3], axis=0), axis=0)
@@ -103,7 +106,7 @@ def _without_surround(lab: np.ndarray, edges: np.ndarray, region: np.ndarray) ->
 def _fades_out(mask: np.ndarray, edges: np.ndarray, grain: float) -> bool:
     """Whether a thing has no edge for most of its outline, as a pool of light or the crest of a fold has."""
     outline = mask > cv2.erode(mask, _SPECK)
-    is_sharp = cv2.dilate(edges, _RIM)[outline] > SHARP * (LEAST_EDGE + 2 * grain)
+    is_sharp = cv2.dilate(edges, square(2 * RIM + 1))[outline] > SHARP * (LEAST_EDGE + 2 * grain)
     return bool(2 * np.count_nonzero(is_sharp) < len(is_sharp))
 
 
@@ -131,7 +134,7 @@ def _holes(looks_like_backdrop: np.ndarray, cloth_area: int) -> np.ndarray:
 
 def _is_pasted_on(swatch: np.ndarray, card: np.ndarray) -> bool:
     area, (_, sides, _) = cv2.countNonZero(swatch), cv2.minAreaRect(_outline(swatch))
-    has_margin_all_round = swatch[card > _eroded(card)].mean() < TOUCHING
+    has_margin_all_round = swatch[card > shrunk(card, RIM)].mean() < TOUCHING
     return has_margin_all_round and RECTANGULAR * math.prod(sides) < area < RECTANGULAR * cv2.countNonZero(
         card
     )
@@ -143,8 +146,4 @@ def _is_ragged(mask: np.ndarray) -> bool:
 
 
 def _outline(mask: np.ndarray) -> np.ndarray:
-    return max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
-
-
-def _eroded(mask: np.ndarray) -> np.ndarray:
-    return cv2.erode(mask, _RIM, borderValue=(0,))
+    return max(outlines_of(mask), key=cv2.contourArea)

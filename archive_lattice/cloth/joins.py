@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from archive_lattice.cloth.shades import SHADES, unlikeness
-from archive_lattice.cloth.support import filled, outlines_of, without_thin_parts
+from archive_lattice.cloth.shapes import filled, outlines_of, without_thin_parts
 
 # Swatches are pasted askew. A cut that is this PROMISING when square is also tried at these degrees.
 PROMISING, ASKEW = 0.5, (-3, -1.5, 1.5, 3)

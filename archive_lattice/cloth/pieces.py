@@ -1,16 +1,15 @@
 """The separate pieces of cloth in a picture, such as the swatches on a page of a pattern book."""
 
-import math
-
 import cv2
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from archive_lattice.cloth.accessories import without_accessories
 from archive_lattice.cloth.joins import parted
 from archive_lattice.cloth.outline import Cloth
-from archive_lattice.cloth.shades import SHADES, shades_of, unlikeness
-from archive_lattice.cloth.support import RIM, Layout, filled, layouts, sides_of, square
+from archive_lattice.cloth.shades import shades_of
+from archive_lattice.cloth.shapes import area_of, filled, rectangularity, square
+from archive_lattice.cloth.support import Scene, scenes
+from archive_lattice.cloth.unity import are_motifs, is_pieced
 from archive_lattice.images.resize import Pyramid
 
 # The picture is reduced to about this many pixels a side, at which a page may hold some 150 swatches.
@@ -35,14 +34,6 @@ RECTANGULAR = 0.86
 PASTED_UP = 0.7
 # Torn fragments fill this share of their convex hulls, and leave even less trailing.
 TORN, TORN_SOLID = 0.85, 0.95
-# Things whose sides agree to this share have one size.
-SAME_SIZE = 0.06
-# Below this `unlikeness`, two things show one design.
-SAME_DESIGN = 0.06
-# Copies of a motif differ by under this share of what sets them apart from their ground.
-SAME_LOOK = 0.25
-# A band or a border is at least this many times longer than wide.
-BAND_SHAPE = 3.5
 
 
 def find_pieces(pixels: np.ndarray | Pyramid) -> list[Cloth]:
@@ -63,7 +54,7 @@ def find_pieces(pixels: np.ndarray | Pyramid) -> list[Cloth]:
         return []
     height, width = pyramid.pixels.shape[:2]
     lab = cv2.cvtColor(pyramid.reduced_to(SIDE), cv2.COLOR_RGB2LAB)
-    outlines = max((_pieces_in(layout, lab) for layout in layouts(lab)), key=len, default=[])
+    outlines = max((_pieces_in(scene, lab) for scene in scenes(lab)), key=len, default=[])
     # The outermost pixels are a blend of cloth, shadow and paper.
     masks = (cv2.erode(filled([outline], lab.shape), square(3)) for outline in _in_reading_order(outlines))
     return [Cloth(mask, (width, height)) for mask in masks]
@@ -81,84 +72,42 @@ def _has_bare_rim(pyramid: Pyramid) -> bool:
     return bool(is_bare.mean() > LEAST_BARE_RIM)
 
 
-def _pieces_in(layout: Layout, lab: np.ndarray) -> list[np.ndarray]:
-    """The outlines of the pieces, or none if the layout is better seen as one cloth."""
-    things = _large(layout.things, lab)
-    solid = _area(things) / max(1, cv2.countNonZero(layout.covered))
+def _pieces_in(scene: Scene, lab: np.ndarray) -> list[np.ndarray]:
+    """The outlines of the pieces, or none if the scene is better seen as one cloth."""
+    things = _large(scene.things, lab)
+    solid = area_of(things) / max(1, cv2.countNonZero(scene.covered))
     if solid < SOLID or not (things := without_accessories(things, lab)):
         return []
-    pieces = _swatches(things, layout, lab)
-    if _rectangularity(pieces) < RECTANGULAR:
-        is_torn = _area(things) > TORN * _area([cv2.convexHull(thing) for thing in things])
-        pieces = things if is_torn and solid > TORN_SOLID and layout.extent.all() else []
-    if len(pieces) < 2 or _area(pieces) < (1 + LEAST_OF_OTHERS) * max(map(cv2.contourArea, pieces)):
+    pieces = _swatches(things, scene, lab)
+    if rectangularity(pieces) < RECTANGULAR:
+        is_torn = area_of(things) > TORN * area_of([cv2.convexHull(thing) for thing in things])
+        pieces = things if is_torn and solid > TORN_SOLID and scene.extent.all() else []
+    if len(pieces) < 2 or area_of(pieces) < (1 + LEAST_OF_OTHERS) * max(map(cv2.contourArea, pieces)):
         return []
-    return [] if _are_motifs(pieces, layout, lab) else pieces
+    return [] if are_motifs(pieces, scene, lab) else pieces
 
 
-def _swatches(things: list[np.ndarray], layout: Layout, lab: np.ndarray) -> list[np.ndarray]:
+def _swatches(things: list[np.ndarray], scene: Scene, lab: np.ndarray) -> list[np.ndarray]:
     """The things, with those that are several swatches side by side parted."""
     # On anything but paper, a change of design without a gap is a seam or a border.
-    is_paper = layout.colour[0] > PAPER_LIGHTNESS and layout.colour[2] - 128 > PAPER_YELLOW
-    if len(things) == 1 and not (is_paper and _rectangularity(things) > PASTED_UP):
+    is_paper = scene.colour[0] > PAPER_LIGHTNESS and scene.colour[2] - 128 > PAPER_YELLOW
+    if len(things) == 1 and not (is_paper and rectangularity(things) > PASTED_UP):
         return things
     if not is_paper:
         return _large([part for thing in things for part in parted(thing)], lab)
     shades = shades_of(lab, filled(things, lab.shape))
     swatches = []
     for thing in things:
-        looks_whole = len(things) == 1 or _rectangularity([thing]) > NEAT
+        looks_whole = len(things) == 1 or rectangularity([thing]) > NEAT
         parts = _large(parted(thing, shades, surer=SURER if looks_whole else 1), lab)
-        swatches += [thing] if _is_pieced(thing, parts, shades) else parts
+        swatches += [thing] if is_pieced(thing, parts, shades) else parts
     return _large(swatches, lab)
-
-
-def _area(outlines: list[np.ndarray]) -> float:
-    return sum(map(cv2.contourArea, outlines))
-
-
-def _rectangularity(outlines: list[np.ndarray]) -> float:
-    return _area(outlines) / max(1, sum(math.prod(sides_of(outline)) for outline in outlines))
 
 
 def _large(outlines: list[np.ndarray], lab: np.ndarray) -> list[np.ndarray]:
     areas = [cv2.contourArea(outline) for outline in outlines]
     least = max(LEAST_OF_PICTURE * lab[..., 0].size, LEAST_OF_LARGEST * max(areas, default=0))
     return [outline for outline, area in zip(outlines, areas, strict=True) if area > least]
-
-
-def _is_pieced(whole: np.ndarray, parts: list[np.ndarray], shades: np.ndarray) -> bool:
-    """Whether parts that touch are the blocks, bands or borders of one cloth."""
-    if len(parts) < 2:
-        return True
-    sides = np.array([sides_of(part) for part in parts])
-    are_blocks = len(parts) > 3 and _are_one_size(sides, np.median(sides, axis=0)).all()
-    spans = _are_one_size(sides[..., None, None], sides_of(whole)[:, None]).any(axis=(1, 2))
-    is_band = sides[:, 1] > BAND_SHAPE * sides[:, 0]
-    are_bands = is_band.mean() >= 0.5 or (spans.all() and is_band.any())
-    counts = np.array([np.bincount(shades[filled([part], shades.shape) > 0], None, SHADES) for part in parts])
-    return bool(are_blocks or are_bands or _mostly_recur(unlikeness(counts, counts[:, None]) < SAME_DESIGN))
-
-
-def _are_motifs(pieces: list[np.ndarray], layout: Layout, lab: np.ndarray) -> bool:
-    """Whether they are the stripes, or the copies of a motif, that are printed on one plain ground."""
-    boxes = np.array([cv2.boundingRect(piece) for piece in pieces])
-    if (boxes[:, 2:] > np.subtract(cv2.boundingRect(layout.extent)[2:], RIM)).all(axis=0).any():
-        return True
-    crops = (lab[y : y + height, x : x + width] for x, y, width, height in boxes)
-    small = np.array([cv2.resize(crop, (8, 8), interpolation=cv2.INTER_AREA) for crop in crops])
-    looks = (small - layout.colour).reshape(len(pieces), -1)
-    are_alike = cdist(looks, looks) < SAME_LOOK * np.linalg.norm(looks, axis=1)
-    return _mostly_recur(are_alike & _are_one_size(boxes[:, 2:], boxes[:, None, 2:]))
-
-
-def _are_one_size(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    return (np.abs(these - those) <= 1 + SAME_SIZE * those).all(axis=-1)
-
-
-def _mostly_recur(are_same: np.ndarray) -> bool:
-    """Whether most things are the same as another, given which pairs are."""
-    return bool((are_same.sum(axis=1) > 1).mean() > 0.5)
 
 
 def _in_reading_order(outlines: list[np.ndarray]) -> list[np.ndarray]:

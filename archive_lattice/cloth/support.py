@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from archive_lattice.cloth.shapes import THINNEST, filled, outlines_of, shrunk, square, without_thin_parts
+
 # Differences are in 8-bit CIELAB. Lamps and shadows vary lightness, so it counts half.
 COLOUR_WEIGHTS = np.array([[0.5, 1, 1]])
 # A support varies less than this from pixel to pixel, plus its own grain up to ROUGHEST_GRAIN.
@@ -17,7 +19,7 @@ PEN = 5
 # The rim of a picture or a page is this many pixels wide.
 RIM = 4
 # A smooth zone is tried as the support if the box around it covers this share of the picture.
-LEAST_SPAN = 0.4
+LEAST_SPAN = 0.25
 # A zone that holds this share of the picture's rim goes on beyond it. Any other is a page on a backdrop.
 ON_RIM = 0.15
 # The edges of the leaves below a page show for this many pixels.
@@ -26,12 +28,10 @@ LEAVES = 10
 SHADING_STEP = 8
 # Specks this close together are the motifs of a cloth whose ground has the support's colour.
 SPECK_SPACING = 13
-# Anything narrower than this many pixels is a caption, a thread or the edge of a leaf.
-THINNEST = 9
 
 
 @dataclass(frozen=True)
-class Layout:
+class Scene:
     """One way to see a picture as things on a support."""
 
     things: list[np.ndarray]
@@ -44,15 +44,16 @@ class Layout:
     """The support's mean, in 8-bit CIELAB."""
 
 
-def layouts(lab: np.ndarray) -> Iterator[Layout]:
-    """A layout for each zone of an 8-bit CIELAB picture (y, x, 3) that could be a support."""
+def scenes(lab: np.ndarray) -> Iterator[Scene]:
+    """A scene for each zone of an 8-bit CIELAB picture (y, x, 3) that could be a support."""
     smooth = cv2.medianBlur(lab, PEN)
     edges = cv2.transform(cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, square(3)), COLOUR_WEIGHTS)
     # Ruled lines run across, so they add nothing to the differences between left and right.
     across = cv2.transform(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, square(2)[:1]), np.ones((1, 3)))
     roughness = cv2.max(edges, cv2.medianBlur(across, PEN))
-    rim = rim_of(np.ones_like(edges))
-    grain = min(ROUGHEST_GRAIN, int(np.sort(on_rim := roughness[rim])[len(on_rim) // 3]))
+    rim = _rim_of(np.ones_like(edges))
+    on_rim = np.sort(roughness[rim])
+    grain = min(ROUGHEST_GRAIN, int(on_rim[len(on_rim) // 3]))
     is_smooth = (roughness <= SMOOTH + grain).view(np.uint8)
     count, zones, statistics, _ = cv2.connectedComponentsWithStats(is_smooth, connectivity=4)
     spans = statistics[1:, cv2.CC_STAT_WIDTH] * statistics[1:, cv2.CC_STAT_HEIGHT]
@@ -63,7 +64,7 @@ def layouts(lab: np.ndarray) -> Iterator[Layout]:
         distance = cv2.transform(cv2.absdiff(smooth, _shading(smooth, zone)), COLOUR_WEIGHTS)
         is_near = distance < NEAR_COLOUR + grain
         # Things that run off the edge cut the support into several zones.
-        border = rim_of(extent)
+        border = _rim_of(extent)
         alike, all_told = (np.bincount(zones[mask], minlength=count) for mask in (border & is_near, border))
         is_support = 2 * alike > all_told
         is_support[[0, label]] = False, True
@@ -74,32 +75,11 @@ def layouts(lab: np.ndarray) -> Iterator[Layout]:
         covered = (extent > bare).view(np.uint8)
         things = _things(covered)
         on_backdrop = on_backdrop or things
-        yield Layout(things, covered, extent, np.array(cv2.mean(smooth, zone)[:3]))
+        yield Scene(things, covered, extent, np.array(cv2.mean(smooth, zone)[:3]))
 
 
-def square(side: int) -> np.ndarray:
-    """A kernel for morphology."""
-    return np.ones((side, side), np.uint8)
-
-
-def rim_of(mask: np.ndarray) -> np.ndarray:
-    """Which pixels of a uint8 mask are near its outline or the edge of the picture."""
-    return mask > cv2.erode(mask, square(2 * RIM + 1), borderValue=(0,))
-
-
-def outlines_of(mask: np.ndarray) -> list[np.ndarray]:
-    """The outer contours of a uint8 mask."""
-    return list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
-
-
-def sides_of(outline: np.ndarray) -> np.ndarray:
-    """The shorter and the longer side of the least rectangle around a contour."""
-    return np.sort(cv2.minAreaRect(outline)[1])
-
-
-def filled(outlines: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
-    """The uint8 mask of what lies within contours."""
-    return cv2.drawContours(np.zeros(shape[:2], np.uint8), outlines, -1, (1,), cv2.FILLED)
+def _rim_of(mask: np.ndarray) -> np.ndarray:
+    return mask > shrunk(mask, RIM)
 
 
 def _page_of(zone: np.ndarray, on_backdrop: list[np.ndarray]) -> np.ndarray:
@@ -107,7 +87,7 @@ def _page_of(zone: np.ndarray, on_backdrop: list[np.ndarray]) -> np.ndarray:
     reach = cv2.convexHull(np.concatenate(outlines_of(zone)))
     middle = reach.mean(axis=(0, 1)).tolist()
     books = [thing for thing in on_backdrop if cv2.pointPolygonTest(thing, middle, measureDist=False) > 0]
-    page = cv2.erode(filled(books, zone.shape), square(2 * LEAVES + 1), borderValue=(0,))
+    page = shrunk(filled(books, zone.shape), LEAVES)
     return page | filled([reach], zone.shape)
 
 
@@ -129,10 +109,4 @@ def _things(covered: np.ndarray) -> list[np.ndarray]:
     solid = without_thin_parts(filled(outlines_of(marks), covered.shape))
     specks = (covered > cv2.dilate(solid, square(THINNEST))).view(np.uint8)
     sprinkled = cv2.morphologyEx(specks, cv2.MORPH_CLOSE, square(SPECK_SPACING))
-    sprinkled = cv2.morphologyEx(sprinkled, cv2.MORPH_OPEN, square(2 * SPECK_SPACING + 1), borderValue=(0,))
-    return outlines_of(solid | sprinkled)
-
-
-def without_thin_parts(mask: np.ndarray) -> np.ndarray:
-    """A uint8 mask without what is too narrow to be a piece of cloth."""
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(THINNEST), borderValue=(0,))
+    return outlines_of(solid | without_thin_parts(sprinkled, 2 * SPECK_SPACING + 1))
