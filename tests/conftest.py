@@ -10,17 +10,23 @@ pytest_plugins = ["tests.sampler", "tests.collection", "tests.book", "tests.subj
 @pytest.fixture(scope="session")
 def client():
     """A Dask cluster within this process: quick to use, and it sees what a test patches."""
+    import dask.config
     from distributed import Client, LocalCluster
 
-    cluster = LocalCluster(
-        n_workers=1,
-        threads_per_worker=1,
-        processes=False,
-        protocol="tcp",
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-    )
-    with cluster, Client(cluster, set_as_default=False) as client:
+    from archive_lattice.pipeline.cluster.local import LOCAL_CONFIG
+
+    with dask.config.set(LOCAL_CONFIG):  # Dask's profiler and monitors would take a third of the CPU.
+        cluster = LocalCluster(
+            n_workers=1,
+            threads_per_worker=1,
+            processes=False,
+            protocol="tcp",
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+        )
+        client = Client(cluster, set_as_default=False)
+    with cluster, client:
         yield client
 
 

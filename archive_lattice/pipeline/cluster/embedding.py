@@ -1,6 +1,5 @@
 """Having the workers embed previews."""
 
-import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -13,13 +12,14 @@ from distributed import Client, Future, KilledWorker
 
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.pipeline.cluster.resources import BYTES_PER_WORKER
+from archive_lattice.pipeline.cluster.watch import Watch
 from archive_lattice.pipeline.worker import embedding
 from archive_lattice.pipeline.worker.tasks import ClusterError, process_id
 from archive_lattice.settings import RunSettings
 from archive_lattice.subjects.encoders import weight_bytes
 from archive_lattice.subjects.model import Model
 
-# So many take a worker about three seconds, which bounds what a kill can lose.
+# So many take a worker about five seconds, which bounds what a kill can lose.
 PICTURES_PER_BATCH = 8
 BATCHES_PER_THREAD = 2
 TICK_SECONDS = 1.0
@@ -39,10 +39,13 @@ def with_room_for(model: Model, run: RunSettings) -> RunSettings:
 
 
 class Embedder:
+    """Runs the model on a cluster. Raises ModelError or ClusterError if it cannot."""
+
     def __init__(self, client: Client, model: Model, run: RunSettings) -> None:
-        self._client, self._run = client, run
+        seconds = run.file_timeout_seconds + LOADING_SECONDS
+        self._client, self._watch = client, Watch(client, run, seconds)
         self._assignment = embedding.Assignment(
-            model=model, coordinator=process_id(), timeout_seconds=run.file_timeout_seconds + LOADING_SECONDS
+            model=model, coordinator=process_id(), timeout_seconds=seconds
         )
 
     def try_words(self) -> None:
@@ -65,7 +68,7 @@ class Embedder:
         try:
             while True:
                 # After a death the tasks go singly, which takes least memory, until one succeeds.
-                room = 1 if deaths else BATCHES_PER_THREAD * max(1, self._threads())
+                room = 1 if deaths else BATCHES_PER_THREAD * max(1, self._watch.threads())
                 while (
                     len(in_flight) < room and (call := lost.pop() if lost else next(calls, None)) is not None
                 ):
@@ -79,6 +82,7 @@ class Embedder:
                 try:
                     result = _result(future)
                 except KilledWorker as error:
+                    self._watch.note_death()
                     lost.append(call)
                     deaths = max(deaths, deaths_before + 1)
                     if deaths == MOST_DEATHS:
@@ -95,26 +99,16 @@ class Embedder:
                     future.release()
 
     def _next(self, finished: SimpleQueue[Future]) -> Future:
-        """The next task to finish. A run that waited for ever would lock out every later one."""
-        wait = self._run.worker_wait_seconds
-        patience = self._assignment.timeout_seconds + wait
-        started = staffed_at = time.monotonic()
-        while (now := time.monotonic()) - started <= patience:
-            with suppress(Empty):
-                return finished.get(timeout=TICK_SECONDS)
-            if self._threads():
-                staffed_at = now
-            elif now - staffed_at > wait:
-                raise ClusterError(
-                    f"The cluster has had no workers for {wait:g} s (run.worker_wait_seconds)."
-                )
-        raise ClusterError(f"The cluster has embedded nothing for {patience:,.0f} s.")
-
-    def _threads(self) -> int:
-        try:
-            return sum(self._client.nthreads().values())
-        except Exception as error:  # The kind depends on how far the client has got in closing itself.
-            raise ClusterError("The connection to the Dask scheduler was lost.") from error
+        """Wait for the next task to end, as long as the cluster is alive."""
+        while True:
+            try:
+                future = finished.get(timeout=TICK_SECONDS)
+            except Empty:
+                self._watch.threads()
+                self._watch.refuse_silence()
+            else:
+                self._watch.note_answer()
+                return future
 
 
 def _result(future: Future) -> Any:
