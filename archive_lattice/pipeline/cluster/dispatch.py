@@ -16,7 +16,7 @@ from distributed import Client, Future, KilledWorker
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.pipeline.cluster.backlog import Backlog
 from archive_lattice.pipeline.cluster.graph import Submitter
-from archive_lattice.pipeline.cluster.watch import Watch
+from archive_lattice.pipeline.cluster.watch import LOST_SCHEDULER, Watch
 from archive_lattice.pipeline.report import RunReport
 from archive_lattice.pipeline.worker.messages import Batch, BatchResult, Item, Job, Outcome
 from archive_lattice.pipeline.worker.packing import unpacked
@@ -29,6 +29,8 @@ BATCHES_PER_THREAD = 2
 THREADS_PER_LOT = 16
 # So many results are fetched while the coordinator writes. The others wait on their workers.
 FETCHED_AHEAD = 8
+# A result that comes by way of the scheduler is encrypted twice more, which tells beyond this many workers.
+MOST_WORKERS_RELAYED = 16
 TICK_SECONDS = 1.0
 # By default a scheduler tries a task four times, and a file that hangs uses up the timeout each time.
 TIMEOUTS_BEFORE_STALL = 5
@@ -58,7 +60,7 @@ class Dispatcher:
         self._submitter = Submitter(client)
         self._in_flight: dict[Future, _Sent] = {}
         self._finished: SimpleQueue[Future] = SimpleQueue()
-        self._fetching: deque[tuple[Future, concurrent.futures.Future]] = deque()
+        self._fetching: dict[concurrent.futures.Future, Future] = {}
         self._suspects: deque[Item] = deque()
 
     def results(self, backlog: Backlog) -> Generator[BatchResult, None, None]:
@@ -67,15 +69,16 @@ class Dispatcher:
             while backlog or self._suspects or self._in_flight:
                 self._top_up(backlog)
                 self._fetch_ahead()
-                if self._fetching and concurrent.futures.wait([self._fetching[0][1]], TICK_SECONDS).done:
-                    result = self._collect(*self._fetching.popleft())
+                concurrent.futures.wait(self._fetching, TICK_SECONDS, concurrent.futures.FIRST_COMPLETED)
+                if fetch := next((fetch for fetch in self._fetching if fetch.done()), None):
+                    result = self._collect(self._fetching.pop(fetch), fetch)
                 else:
                     self._watch.refuse_silence()
                     result = BatchResult()
                 backlog.put_back(result.unfinished)
                 yield result
         finally:
-            for _, fetch in self._fetching:
+            for fetch in self._fetching:
                 with suppress(RuntimeError):  # The client's loop may have closed.
                     fetch.cancel()
             for future in self._in_flight:
@@ -98,18 +101,23 @@ class Dispatcher:
             future.add_done_callback(self._finished.put)
 
     def _fetch_ahead(self) -> None:
-        """Begin to fetch the results that are ready, on the client's own thread. With none, wait a tick."""
+        """Begin to fetch the results that are ready. If none is on its way, wait a tick for one."""
         with suppress(Empty):
             while len(self._fetching) < FETCHED_AHEAD:
                 future = self._finished.get(block=not self._fetching, timeout=TICK_SECONDS)
-                try:
-                    loop = self._client.loop.asyncio_loop  # type: ignore[union-attr]
-                    fetch = asyncio.run_coroutine_threadsafe(
-                        self._client.gather(future, asynchronous=True), loop
-                    )
-                except Exception as error:  # The kind depends on how far the client has got in closing.
-                    raise ClusterError("The connection to the Dask scheduler was lost.") from error
-                self._fetching.append((future, fetch))
+                self._fetching[self._fetch(future)] = future
+
+    def _fetch(self, future: Future) -> concurrent.futures.Future:
+        """Have the client's own thread bring a result, while this one goes on."""
+        # Asking a worker that has just died takes a whole timeout, which the scheduler is spared. So only a
+        # large cluster is asked directly, and only if the client allows that.
+        direct = None if self._watch.most_workers > MOST_WORKERS_RELAYED else False
+        try:
+            loop = self._client.loop.asyncio_loop  # type: ignore[union-attr]
+            gathering = self._client.gather(future, direct=direct, asynchronous=True)
+            return asyncio.run_coroutine_threadsafe(gathering, loop)
+        except Exception as error:  # The kind depends on how far the client has got in closing itself.
+            raise ClusterError(LOST_SCHEDULER) from error
 
     def _collect(self, future: Future, fetch: concurrent.futures.Future) -> BatchResult:
         sent = self._in_flight.pop(future)

@@ -77,7 +77,6 @@ def local_client(settings: RunSettings, workers: int | None, files: int) -> Iter
         with (
             dask.config.set({"temporary-directory": scratch}),
             _undisturbed(partial(_persistently, start)) as cluster,
-            # Results that came by way of the scheduler would be encrypted and copied twice more.
             Client(cluster, set_as_default=False, direct_to_workers=True) as client,
         ):
             yield client

@@ -10,6 +10,7 @@ from archive_lattice.settings import RunSettings
 
 # A worker that joins a busy cluster is given work after at most this long.
 RECOUNT_SECONDS = 5.0
+LOST_SCHEDULER = "The connection to the Dask scheduler was lost."
 
 
 class Watch:
@@ -39,7 +40,7 @@ class Watch:
         try:
             by_worker = self._client.nthreads()
         except Exception as error:  # The kind depends on how far the client has got in closing itself.
-            raise ClusterError("The connection to the Dask scheduler was lost.") from error
+            raise ClusterError(LOST_SCHEDULER) from error
         if by_worker or self._threads:
             self._staffed_at = now
         elif now - self._staffed_at > self._wait_seconds:
