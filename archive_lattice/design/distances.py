@@ -1,6 +1,7 @@
 """How unlike one design or cell is to each of a whole catalogue's. This module needs only NumPy."""
 
 import itertools
+import math
 
 import numpy as np
 
@@ -85,8 +86,8 @@ def signature_distances(signature: bytes, signatures: np.ndarray) -> np.ndarray:
 
 def palette_distance(first: bytes, second: bytes) -> float:
     """Measure how unlike the colours of two signatures are, from 0 to 1."""
-    one, other = palette_vectors(np.frombuffer(first[:SIGNATURE_BYTES] + second[:SIGNATURE_BYTES], SIGNATURE))
-    return float(np.sqrt(max(1 - one @ other, 0)))
+    one, other = (np.frombuffer(each, SIGNATURE, 1)["colours"][0].astype(float) for each in (first, second))
+    return math.sqrt(max(1 - one @ other / max(math.sqrt((one @ one) * (other @ other)), 1), 0))
 
 
 def palette_vectors(heads: np.ndarray) -> np.ndarray:

@@ -33,8 +33,9 @@ if TYPE_CHECKING:
 SHOWN_COLUMNS = ["kind", "repeat_layout", "repeat_width_px", "repeat_height_px"]
 # The drawings of this many cloths from the index of features, and this many by signature, are compared.
 BY_FEATURES, BY_SIGNATURE = 12, 6
-# For a catalogued cloth the runs have compared the nearest signatures, and its features are clean.
-BY_FEATURES_IF_CATALOGUED = 5
+# For a catalogued cloth the runs have compared the nearest signatures, and its features are so clean that
+# half of them find another view of it, which then leads the vote.
+BY_FEATURES_IF_CATALOGUED = 3
 # The distance of the same design is less than this, and that of a cloth that is only alike is more.
 SAME_DESIGN = 0.35
 # A cloth whose drawing has a trace of the specimen's is nearer than this. One with none is further.
@@ -51,10 +52,6 @@ class Answer(NamedTuple):
     match: "Match"
     region: list[list[float]] | None
     """Where the specimen's corners lie on the image, as (x, y) in pixels, if the two were aligned."""
-
-    @property
-    def row(self) -> str:
-        return self.path
 
 
 class _Finding(NamedTuple):
@@ -160,10 +157,6 @@ class Neighbours:
         }
         return pa.table(columns | _titles(self.out_folder, columns["path"]) | shown)
 
-    @property
-    def paths(self) -> dict[str, str]:
-        return {path: path for path in self._roll.paths.to_pylist()}
-
     def _known(self, specimen: Specimen, is_eligible: np.ndarray) -> dict[int, _Finding]:
         """The family and the copies that the runs have found."""
         if specimen.entry is None or specimen.signature is None:
@@ -202,7 +195,7 @@ class Neighbours:
             features, most = specimen.portrait.sought_features, BY_FEATURES
             by_signature = _nearest(distances, is_open, BY_SIGNATURE)
         else:
-            features, most, by_signature = specimen.portrait.features, BY_FEATURES_IF_CATALOGUED, []
+            features, most, by_signature = specimen.portrait.features[::2], BY_FEATURES_IF_CATALOGUED, []
         keys = FeatureIndex(self.out_folder).shortlist(features, roll.keys[is_open])[:most]
         by_features = np.flatnonzero(np.isin(roll.keys, keys) & is_open).tolist()
         # Where nothing aligns, the cloth that had the most votes is still the likeliest.

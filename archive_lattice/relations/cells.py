@@ -7,7 +7,7 @@ tail has the cell's outlines, and here those of two cells are slid over each oth
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft
+from numpy import fft
 
 from archive_lattice.design.distances import OUTLINES_SHAPE, SIGNATURE, SIGNATURE_BYTES, UNDOINGS
 from archive_lattice.lattice.geometry import REBASINGS

@@ -4,6 +4,8 @@ They are OpenCV's ORB (Rublee et al., 2011). An image stores a few hundred, and 
 for is described at many more scales, since it may show any share of the cloth.
 """
 
+import math
+
 import cv2
 import numpy as np
 
@@ -52,11 +54,12 @@ _FINENESS_UNITS = 16
 
 def image_features(picture: Picture, cloth: Box | None = None) -> bytes:
     """The column `features` of a picture, or of the cloth in that box of its original."""
-    if cloth:
-        x, y, width, height = cloth.scaled(1 / picture.factor, 1 / picture.factor)
-        rows, columns = picture.pixels.shape[:2]
-        cloth = Box(min(x, columns - 1), min(y, rows - 1), width, height)
-    return stored_features(picture.pixels, cloth).tobytes()
+    cloth = cloth or Box(0, 0, picture.width, picture.height)
+    halvings = max(0, int(math.log(cloth.area / (picture.factor * STORED_SIDE) ** 2, 4)))
+    pixels, scale = picture.pyramid.halved(halvings), 1 / (picture.factor * 2**halvings)
+    x, y, width, height = cloth.scaled(scale, scale)
+    within = Box(min(x, pixels.shape[1] - 1), min(y, pixels.shape[0] - 1), width, height)
+    return stored_features(pixels, within).tobytes()
 
 
 def stored_features(pixels: np.ndarray, cloth: Box | None = None) -> np.ndarray:

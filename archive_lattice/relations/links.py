@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.cluster.hierarchy import DisjointSet
 
 from archive_lattice.relations.candidates import like_glimpses, like_signatures
 from archive_lattice.relations.copies import are_copies
@@ -83,15 +82,17 @@ def _confirmed(
 ) -> np.ndarray:
     """The candidate pairs that pass a test, less those that the `linked` pairs or earlier ones join."""
     candidates, labels = np.unique(np.sort(candidates, axis=1), axis=0), components(len(entries), linked)
-    groups, confirmed = DisjointSet(np.unique(labels[candidates]).tolist()), []
+    confirmed = [np.empty((0, 2), int)]
     for start in range(0, len(candidates), PAIRS_AT_ONCE):
-        pairs = [
-            pair for pair in candidates[start : start + PAIRS_AT_ONCE] if not groups.connected(*labels[pair])
-        ]
-        rows = dict(entries.read(np.ravel(pairs), PORTRAIT_COLUMNS))
+        pairs = candidates[start : start + PAIRS_AT_ONCE]
+        pairs = pairs[np.not_equal(*labels[pairs.T])]
+        rows, groups, passed = dict(entries.read(pairs.ravel(), PORTRAIT_COLUMNS)), labels[pairs], []
         portrait = lru_cache(PORTRAITS_KEPT)(lambda entry, rows=rows: Portrait(rows[entry]))
-        for pair in pairs:
-            if not groups.connected(*labels[pair]) and test(*map(portrait, pair)):
-                groups.merge(*labels[pair])
-                confirmed.append(pair)
-    return np.array(confirmed, int).reshape(-1, 2)
+        for number, (first, second) in enumerate(groups):
+            if first != second and test(*map(portrait, pairs[number])):
+                groups[groups == first] = second
+                passed.append(number)
+        if passed:
+            confirmed.append(pairs[passed])
+            labels = components(len(labels), labels[pairs[passed]])[labels]
+    return np.vstack(confirmed)

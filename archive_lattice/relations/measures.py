@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.boxes import box_of
-from archive_lattice.cloth import find_cloth
 from archive_lattice.relations.entries import Entries
 from archive_lattice.relations.files import read_table, write_table
 from archive_lattice.relations.holdings import Holdings
@@ -77,6 +76,8 @@ class Measures:
 
 
 def _outline(image: Portrait) -> list[float]:
+    from archive_lattice.cloth import find_cloth  # Few nights need it, and it is slow to import.
+
     box = box_of("cloth", image.row)
     mask = find_cloth(image.preview).mask
     contour = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)

@@ -30,12 +30,12 @@ _CURVES: dict[tuple, _Curve] = {
     _PROPHOTO: lambda light: light ** (1 / 1.8),
     _DISPLAY_P3: _srgb_curve,
 }
-_FROM_SRGB = [(_SRGB @ np.linalg.inv(primaries), curve) for primaries, curve in _CURVES.items()]
+_FROM_SRGB = [(np.float32(_SRGB @ np.linalg.inv(primaries)), curve) for primaries, curve in _CURVES.items()]
 
 
 def stripped_versions(pixels: np.ndarray) -> Iterator[np.ndarray]:
     """The numbers that sRGB `pixels` (..., 3) have in each usual working space, as float32 from 0 to 255."""
-    levels = pixels / 255
+    levels = pixels / np.float32(255)
     light = np.where(levels > 0.04045, ((levels + 0.055) / 1.055) ** 2.4, levels / 12.92)
     for matrix, curve in _FROM_SRGB:
         yield (255 * curve((light @ matrix).clip(0, 1))).astype(np.float32)
