@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.catalogue.writer import Writer
 from archive_lattice.curation.arrangements import Arrangement
 from archive_lattice.curation.corrections import Corrections
@@ -36,9 +37,12 @@ def update_relations(
     """Do the work of `relate`."""
     entries = Entries(out_folder, settings.metadata.pattern)
     _update_index(entries, verify=verify)
-    ties = Ties(entries, update_links(entries), arrangements)
+    links = update_links(entries)
+    release_memory()
+    ties = Ties(entries, links, arrangements)
     clusters = Clusters(entries, digest([METHOD_VERSION, settings.scale, settings.metadata.pattern]))
     ties.add_to(clusters, Corrections(out_folder.root).latest_numbers())
+    release_memory()
     doubtful = _update_groups(entries, clusters, ties, settings, everywhere=verify)
     if not doubtful:
         return []

@@ -55,14 +55,16 @@ class Roll:
         if among is not None:
             table = table.filter(pa.array([path in among for path in table["path"].to_pylist()], pa.bool_()))
         self.paths, self.signatures = table["path"], as_rows(table["signature"])
-        self.pieces, self.keys, self.is_page, self._is_missing, self._areas, self._parts = (
-            table[name].to_numpy() for name in ("piece", "picture", "is_page", "is_missing", "area", "part")
+        self.pieces, self.keys, self.is_page, self._is_missing, self._parts = (
+            table[name].to_numpy() for name in ("piece", "picture", "is_page", "is_missing", "part")
         )
+        self._sides = table.select(["cloth_width", "cloth_height"])
         self.cells = np.column_stack([table[name].to_numpy() for name in CELL_COLUMNS])
         self.images = np.maximum.accumulate(np.where(self.pieces, 0, np.arange(len(table))))
 
     def image_at(self, path: str) -> int | None:
-        entry = pc.index(self.paths, path).as_py()
+        # A name that is not Unicode cannot be in the catalogue as it is, and Arrow would refuse it.
+        entry = pc.index(self.paths, path.encode(errors="backslashreplace").decode()).as_py()
         return entry if entry >= 0 else None
 
     def pieces_of(self, image: int) -> np.ndarray:
@@ -70,7 +72,8 @@ class Roll:
         return np.arange(image + 1, np.searchsorted(self.images, image, "right"))
 
     def largest_of(self, entries: np.ndarray) -> int:
-        return int(entries[self._areas[entries].argmax()])
+        widths, heights = (sides.to_numpy().astype(int) for sides in self._sides.take(entries).columns)
+        return int(entries[np.argmax(widths * heights)])
 
     def passing(self, choices: Choices) -> np.ndarray:
         """Which entries pass the filters. A page does if any of its pieces does."""

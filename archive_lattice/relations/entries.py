@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.catalogue.parts import DamagedPart, Row, deleted_parts, part_number, part_path, read_part
+from archive_lattice.catalogue.schema import SCHEMA, SHARED_COLUMNS
 from archive_lattice.images import jpeg
 from archive_lattice.relations.copies import GLIMPSE_BYTES, glimpse_of
 from archive_lattice.relations.digests import blended, digests, places_in
@@ -19,12 +21,18 @@ from archive_lattice.relations.register import Register
 
 SCALE_COLUMNS = ("scale_ppi", "scale_source")
 _MERITS = ("status", "size_bytes", "width", "height", "dpi")
-# Each of these is a digest. A piece has its page's.
+FILE_COLUMNS = ("image_hash", "sha256", *_MERITS, *SCALE_COLUMNS, *SHARED_COLUMNS)
+"""The stored columns that grouping and scaling need, besides the box. A piece has its page's."""
 _DIGESTS = ("location", "file", "merits", "scale", "number", "start")
 _ENTRIES = pa.schema(
-    [*LISTING, *((name, pa.int64()) for name in _DIGESTS), ("glimpse", pa.binary(GLIMPSE_BYTES))]
+    [
+        *LISTING,
+        *map(SCHEMA.field, FILE_COLUMNS),
+        *((name, pa.int64()) for name in _DIGESTS),
+        ("glimpse", pa.binary(GLIMPSE_BYTES)),
+    ]
 )
-_IN_MEMORY = ["part", "path", "piece", "is_page", "content", "picture", *_DIGESTS]
+_NUMBERS = ["part", "piece", "is_page", "content", "picture", *_DIGESTS]
 
 
 class Entries:
@@ -51,13 +59,15 @@ class Entries:
         for part in deleted_parts(out_folder):
             raise DamagedPart(part, "it has been deleted")
         self.out_folder, self._register = out_folder, Register(out_folder)
-        tables = [table.select(_IN_MEMORY) for table in _updated(self._register, pattern)]
-        table = pa.concat_tables([_ENTRIES.empty_table().select(_IN_MEMORY), *tables])
-        self._has_pixels = table["picture"].to_numpy() >= 0
-        self.paths = table["path"].filter(self._has_pixels)
-        self._columns = {
-            name: table[name].to_numpy()[self._has_pixels] for name in _IN_MEMORY if name != "path"
-        }
+        tables, self._rows = [_ENTRIES.empty_table().select(["path", *_NUMBERS])], []
+        for table in _updated(self._register, pattern):
+            self._rows.append(np.flatnonzero(table["picture"].to_numpy() >= 0).astype(np.int32))
+            tables.append(table.select(["path", *_NUMBERS]).take(self._rows[-1]))
+        self._starts = np.cumsum([len(table) for table in tables])
+        table = pa.concat_tables(tables)
+        self.paths, self._columns = table["path"], {name: table[name].to_numpy() for name in _NUMBERS}
+        del tables, table
+        release_memory()
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -81,19 +91,33 @@ class Entries:
 
     def bulky(self, column: str) -> np.ndarray:
         """Every entry's "signature" or "glimpse", as uint8 (entry, byte). These are read each time."""
-        field, start, filled = _ENTRIES.field(column), 0, 0
-        values = np.empty((len(self), field.type.byte_width), np.uint8)
-        for stored in self._register.stored(field):
-            some = as_rows(stored)[self._has_pixels[start : start + len(stored)]]
-            values[filled : filled + len(some)] = some
-            start, filled = start + len(stored), filled + len(some)
+        values = np.empty((len(self), _ENTRIES.field(column).type.byte_width), np.uint8)
+        for start, table in zip(self._starts, self._registered(np.arange(len(self)), [column]), strict=False):
+            values[start : start + len(table)] = as_rows(table[column])
         return values
+
+    def table(self, entries: np.ndarray, columns: list[str]) -> pa.Table:
+        """Some of the register's columns for some entries, which are in rising order."""
+        return pa.concat_tables(self._registered(entries, columns)).combine_chunks()
+
+    def _registered(self, entries: np.ndarray, columns: list[str]) -> Iterator[pa.Table]:
+        schema = pa.schema(map(_ENTRIES.field, columns))
+        for number, some in enumerate(np.split(entries, np.searchsorted(entries, self._starts[1:-1]))):
+            if len(some):
+                yield self._register.stored(number, schema).take(
+                    self._rows[number][some - self._starts[number]]
+                )
+            else:
+                yield schema.empty_table()
 
     def read(self, entries: Iterable[int], columns: list[str]) -> Iterator[tuple[int, Row]]:
         """Some stored columns of these entries, each with its position, in the order of the parts."""
         wanted = np.unique(np.fromiter(entries, int))
         parts = {part: part_path(self.out_folder, part) for part in set(self["part"][wanted].tolist())}
-        paths, pieces = self.paths.take(wanted).to_pylist(), self["piece"][wanted].tolist()
+        paths, pieces = (
+            [self.paths[entry].as_py() for entry in wanted.tolist()],
+            self["piece"][wanted].tolist(),
+        )
         places = zip(map(parts.__getitem__, self["part"][wanted].tolist()), paths, pieces, strict=True)
         return rows_at(dict(zip(wanted.tolist(), places, strict=True)), columns)
 
@@ -119,7 +143,7 @@ def _updated(register: Register, pattern: str | None) -> Iterator[pa.Table]:
 
 
 def _entries_of(part: Path, former: pa.Table, pattern: str | None) -> pa.Table:
-    rows = read_rows(part, list({*LISTED_COLUMNS, "sha256", *_MERITS, *SCALE_COLUMNS}))
+    rows = read_rows(part, list({*LISTED_COLUMNS, *FILE_COLUMNS}))
     listing = listing_of(rows, part_number(part) or 0)
     pieces = listing["piece"].to_numpy()
     of_rows = [
@@ -132,7 +156,11 @@ def _entries_of(part: Path, former: pa.Table, pattern: str | None) -> pa.Table:
         ),
     ]
     owners = np.cumsum(pieces == 0) - 1
-    columns = [locations_of(listing["path"], pieces), *(values[owners] for values in of_rows)]
+    columns = [
+        *rows.select(FILE_COLUMNS).take(owners).columns,
+        locations_of(listing["path"], pieces),
+        *(values[owners] for values in of_rows),
+    ]
     return pa.table([*listing.columns, *columns, _glimpses(part, listing, owners, former)], schema=_ENTRIES)
 
 

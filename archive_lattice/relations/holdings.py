@@ -3,20 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import pyarrow as pa
 
-from archive_lattice.catalogue.parts import Row, part_path
-from archive_lattice.catalogue.schema import SCHEMA, SHARED_COLUMNS
+from archive_lattice.catalogue.parts import Row
+from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.catalogue.writer import Slot
 from archive_lattice.relations.digests import places_in
-from archive_lattice.relations.entries import SCALE_COLUMNS, Entries
-from archive_lattice.relations.listing import BOX_COLUMNS, pieces_of, read_rows
-
-_COLUMNS = [
-    *("path", "image_hash", "sha256", "status", "size_bytes", "width", "height", "dpi"),
-    *(*BOX_COLUMNS, *SCALE_COLUMNS, *SHARED_COLUMNS),
-]
-_PIECE_COLUMNS = ["piece", *BOX_COLUMNS]
+from archive_lattice.relations.entries import FILE_COLUMNS, Entries
+from archive_lattice.relations.listing import BOX_COLUMNS
 
 
 class Holdings:
@@ -45,16 +38,12 @@ class Holdings:
         self.positions = np.r_[images, chosen[is_piece]]
         self.keys, self._parts = entries["picture"][self.positions], entries["part"][images]
         self.pages = np.searchsorted(images, entries.images[chosen[is_piece]])
-        paths, tables, pieces = entries.paths.take(images), [], []
-        for part, first, count in zip(
-            *np.unique(self._parts, return_index=True, return_counts=True), strict=True
-        ):
-            rows = read_rows(part_path(entries.out_folder, part), _COLUMNS)
-            rows = rows.take(places_in(paths.slice(first, count), rows["path"]))
-            tables.append(rows.select(_COLUMNS))
-            pieces.append(pieces_of(rows)[1].select(_PIECE_COLUMNS))
-        self.table, self.pieces = pa.concat_tables(tables).combine_chunks(), pa.concat_tables(pieces)
-        self.paths: list[str] = paths.to_pylist()
+        table = entries.table(chosen, ["path", "piece", *BOX_COLUMNS, *FILE_COLUMNS])
+        self.table, self.pieces = (
+            table.filter(~is_piece),
+            table.select(["piece", *BOX_COLUMNS]).filter(is_piece),
+        )
+        self.paths: list[str] = self.table["path"].to_pylist()
 
     def __len__(self) -> int:
         """The number of images."""

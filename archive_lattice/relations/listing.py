@@ -21,7 +21,11 @@ Place = tuple[Path, str, int]
 
 BOX_COLUMNS = ("cloth_x", "cloth_y", "cloth_width", "cloth_height")
 CELL_COLUMNS = ("t1_x", "t1_y", "t2_x", "t2_y")
-LISTED_COLUMNS = ("path", "status", "image_hash", "fingerprint", "signature", "is_regular", *CELL_COLUMNS)
+LISTED_COLUMNS = (
+    *("path", "status", "image_hash", "fingerprint", "signature", "is_regular"),
+    *BOX_COLUMNS,
+    *CELL_COLUMNS,
+)
 """The stored columns from which entries are made, with `pieces`."""
 
 LISTING = pa.schema(
@@ -31,7 +35,7 @@ LISTING = pa.schema(
         ("piece", pa.int32()),  # This is 0 for the whole image.
         ("is_page", pa.bool_()),
         ("is_missing", pa.bool_()),
-        ("area", pa.int64()),  # This is a piece's, in pixels.
+        *map(SCHEMA.field, BOX_COLUMNS),
         ("content", pa.int64()),  # This changes with the pixels, and with a piece's box.
         ("picture", pa.int64()),  # This changes with the analysis and the correction too. No pixels give -1.
         ("signature", pa.binary(SIGNATURE_BYTES)),  # This is its head, or all zeros if there is none.
@@ -118,8 +122,7 @@ def as_rows(column: pa.ChunkedArray) -> np.ndarray:
 def _entries(
     files: pa.Table, cloths: pa.Table, numbers: np.ndarray, part: int, is_page: np.ndarray
 ) -> pa.Table:
-    are_pieces = numbers.any()
-    content = [files["image_hash"], *(cloths[name] for name in BOX_COLUMNS if are_pieces)]
+    content = [files["image_hash"], *(cloths[name] for name in BOX_COLUMNS if numbers.any())]
     signatures, has_pixels = cloths["signature"], files["image_hash"].is_valid().to_numpy()
     is_signed = pc.greater_equal(pc.binary_length(signatures), SIGNATURE_BYTES).fill_null(False)
     columns = [
@@ -128,9 +131,7 @@ def _entries(
         numbers,
         is_page,
         pc.equal(files["status"], "missing").fill_null(False),
-        pc.multiply(cloths["cloth_width"].cast(pa.int64()), cloths["cloth_height"])
-        if are_pieces
-        else 0 * numbers,
+        *(cloths[name] for name in BOX_COLUMNS),
         digests(*content),
         np.where(has_pixels, digests(*content, files["fingerprint"], signatures), -1),
         pc.if_else(is_signed, pc.binary_slice(signatures, 0, SIGNATURE_BYTES), bytes(SIGNATURE_BYTES)),

@@ -18,7 +18,7 @@ from archive_lattice.relations.digests import digest
 from archive_lattice.relations.files import read_table, write_table
 from archive_lattice.relations.listing import LISTED_COLUMNS, LISTING, listing_of, read_rows
 
-# One file covers this many parts. At about 5 MB, it is quick to write again for one new image.
+# One file covers this many parts. At about 8 MB, it is quick to write again for one new image.
 PARTS_IN_FILE = 20
 
 _STAMP = pa.field("stamp", pa.int64())
@@ -81,9 +81,9 @@ class Register:
         for file in set(self._folder.glob("*.parquet")) - self._stamps.keys():
             file.unlink()
 
-    def stored(self, column: pa.Field) -> Iterator[pa.ChunkedArray]:
-        """One column as `update` has left it, a file at a time."""
-        return (read_table(file, pa.schema([column]))[0] for file in self._stamps)
+    def stored(self, number: int, schema: pa.Schema) -> pa.Table:
+        """Some columns of what `update` has yielded, by its turn."""
+        return read_table(list(self._stamps)[number], schema)
 
 
 def _still_true(entries: pa.Table, stamps: dict[Path, int]) -> tuple[pa.Table, list[Path]]:

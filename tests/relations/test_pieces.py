@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.folder import CatalogueError
 from archive_lattice.images.resize import fit
 from archive_lattice.pipeline.arranging import measure_ruler
@@ -84,3 +85,11 @@ def test_a_curator_joins_and_splits_one_piece(changeable):
     assert family[PAGE, 1] == family[SWATCH, None] != family[PAGE, 2]
     listed = changeable.catalogue.groups("family", text="swatch").select(["path", "piece"]).to_pylist()
     assert listed == [{"path": PAGE, "piece": 1}, {"path": SWATCH, "piece": None}]
+
+
+def test_a_search_knows_a_removed_piece_at_once_and_the_other_keeps_its_family(changeable):
+    before, first = families(changeable), changeable.stored(PAGE)["pieces"][0]
+    changeable.review(PAGE, "removed", piece=box_of("cloth", first))
+    assert claims(changeable.catalogue.similar(SWATCH)) == [(PAGE, 1, "same_design")]
+    changeable.index(SETTINGS)
+    assert families(changeable) == {(PAGE, 1): before[PAGE, 2], (SWATCH, None): before[SWATCH, None]}
