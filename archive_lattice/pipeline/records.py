@@ -23,7 +23,8 @@ from archive_lattice.pipeline.plan.vanished import folders_of
 from archive_lattice.pipeline.report import MOST_LISTED, MetadataReport, RunReport
 from archive_lattice.records.facts import unshared_scales
 from archive_lattice.records.join import Join, join_to_images, read_records
-from archive_lattice.records.packing import as_parquet, pack, unpack
+from archive_lattice.records.packing import as_parquet, pack_sheets, pack_tables, unpack_sheets, unpack_tables
+from archive_lattice.records.readings import Readings
 from archive_lattice.records.scale import Scales, as_prefix
 from archive_lattice.records.unjoined import Unjoined
 from archive_lattice.settings import SettingsError
@@ -38,6 +39,7 @@ log = logging.getLogger(__name__)
 class _Stamp(msgspec.Struct):
     """Digests of what a join was made from and of the files that it left, and what it had to say."""
 
+    release: str
     records: str | None
     paths: str
     files: dict[str, str]
@@ -52,8 +54,10 @@ class Records:
         self._out_folder, self._config, self._given = out_folder, config, given
         # A user's file is remembered by its absolute path, and OUT's copy of a DataFrame by its name.
         self._file = out_folder.root / unescape_path(config.metadata_file or "")
-        self._stamp, self._sheets = out_folder.root / "join.json", out_folder.root / "sheets.msgpack"
+        kept = out_folder.root / "join"
+        self._stamp, self._sheets, self._readings = kept / "stamp.json", kept / "sheets", kept / "readings"
         self._results = out_folder.metadata, out_folder.unjoined, out_folder.facts
+        self._files = *self._results, self._sheets, self._readings
         self._unstored: dict[Path, bytes] = {}
 
     def join(self, paths: pa.Array, report: RunReport) -> None:
@@ -79,11 +83,10 @@ class Records:
         """Bring OUT's files of records up to date, and remove those that no longer apply."""
         if self._given is not None:
             self._unstored[self._out_folder.given_records] = as_parquet(self._given)
-            self._sheets.unlink(missing_ok=True)
         elif self._file.resolve() != self._out_folder.given_records:
             self._out_folder.given_records.unlink(missing_ok=True)
         if not self._config.metadata_file:
-            for file in *self._results, self._sheets, self._stamp:
+            for file in *self._files, self._stamp:
                 file.unlink(missing_ok=True)
         for file, content in self._unstored.items():
             # An unchanged file is left alone, so that backups and open pages see nothing new.
@@ -102,51 +105,62 @@ class Records:
         return Scales(settings, recorded)
 
     def _up_to_date(self, paths: pa.Array) -> _Stamp:
-        settings, records = self._config.settings, self._digest_of_records()
+        last, records = self._last_stamp(), self._digest_of_records()
         listing = _digest(msgspec.json.encode([paths.offset, len(paths)]), *paths.buffers()[1:])
-        last = self._last_stamp(records)
-        if last and last.paths == listing and all(self._is_intact(file, last) for file in self._results):
+        digests = last.files if last else {}
+        intact = {file for file in self._files if digests.get(file.name, "") == _digest_of(file)}
+        if not (last and records and last.records == records):
+            intact &= {self._readings}
+        elif last.paths == listing and intact.issuperset(self._results):
             return last
-        if last and self._is_intact(self._sheets, last):
-            sheets = unpack(self._sheets.read_bytes())
+        join = self._join_afresh(paths, intact)
+        files = {file.name: digests[file.name] for file in intact}
+        files |= {file.name: _digest(content) for file, content in self._unstored.items()}
+        stamp = _Stamp(_release(), records, listing, files, _report_on(join), _warnings_of(join))
+        self._unstored[self._stamp] = msgspec.json.encode(stamp, order="sorted")
+        return stamp
+
+    def _join_afresh(self, paths: pa.Array, intact: set[Path]) -> Join:
+        """Join, with the help of those files of the last join that are `intact`."""
+        settings = self._config.settings
+        if self._sheets in intact:
+            sheets = unpack_sheets(self._sheets.read_bytes())
         else:
             sheets = read_records(self._file if self._given is None else self._given, settings.metadata)
-            self._unstored |= {self._sheets: pack(sheets)} if records else {}
-        join = join_to_images(sheets, paths, settings.metadata, scale_column=settings.scale.column)
+            self._unstored[self._sheets] = pack_sheets(sheets)
+        readings = Readings(unpack_tables(self._readings.read_bytes()) if self._readings in intact else {})
+        join = join_to_images(
+            sheets, paths, settings.metadata, scale_column=settings.scale.column, readings=readings
+        )
         dated = pa.table(
-            join.table.columns + join.years.columns, join.table.column_names + join.years.column_names
+            {name: table[name] for table in (join.table, join.years) for name in table.column_names}
         )
         results = dated, join.unjoined.as_table(), join.facts
         self._unstored |= zip(self._results, map(as_parquet, results), strict=True)
-        files = (last.files if last else {}) | {
-            file.name: _digest(each) for file, each in self._unstored.items()
-        }
-        stamp = _Stamp(records, listing, files, _report_on(join), _warnings_of(join))
-        self._unstored[self._stamp] = msgspec.json.encode(stamp)
-        return stamp
+        self._unstored[self._readings] = pack_tables(readings.known)
+        return join
 
     def _digest_of_records(self) -> str | None:
-        """Of the file and all that decides how it is read. None for a DataFrame or an unreadable file."""
-        content, settings = _digest_of(self._file) if self._given is None else None, self._config.settings
+        """That of the file and of all that decides how it is read. None for a DataFrame, or for no file."""
+        content = _digest_of(self._file) if self._given is None else None
         choices = (
-            version("archive-lattice"),
             self._config.metadata_file,
-            settings.metadata,
-            settings.scale.column,
+            self._config.settings.metadata,
+            self._config.settings.scale.column,
         )
         return content and _digest(msgspec.json.encode([content, choices]))
 
-    def _last_stamp(self, records: str | None) -> _Stamp | None:
-        """That of the last join, if it was of the same records."""
+    def _last_stamp(self) -> _Stamp | None:
+        """That of the last join, unless another release made it, whose rules may differ."""
         with suppress(OSError, ValueError, msgspec.DecodeError):
             stamp = msgspec.json.decode(self._stamp.read_bytes(), type=_Stamp)
-            if records and stamp.records == records:
+            if stamp.release == _release():
                 return stamp
         return None
 
-    @staticmethod
-    def _is_intact(file: Path, stamp: _Stamp) -> bool:
-        return file.name in stamp.files and _digest_of(file) == stamp.files[file.name]
+
+def _release() -> str:
+    return version("archive-lattice")
 
 
 def _digest(*contents: bytes | pa.Buffer) -> str:

@@ -42,6 +42,7 @@ def _with_years(connection: DuckDBPyConnection, rows: str, dating: Dating) -> st
     """SQL for records whose years no run has stored yet. Each different date is read here."""
     cells = f"[{listed(dating.columns)}]::VARCHAR[]"
     dates = connection.execute(f"SELECT DISTINCT {cells} FROM ({rows})").fetchall()
+    dating = dating.knowing(cell for (date,) in dates for cell in date)
     readings = [
         {"cells": date, "year_from": years.first, "year_to": years.last}
         for (date,) in dates

@@ -19,6 +19,8 @@ PARTS = {
     },
 }
 """Where each part of a century or a decade starts and ends, as shares of it."""
+DAY_NUMBER = r"^(\d{5})(?:\.\d+)?$"
+"""A spreadsheet saves a date like this if its cell has lost its format."""
 
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 _NO_DATE = re.compile(
@@ -82,10 +84,11 @@ _DAYS_AS_YEARS = _rules(
     (rf"\b(\d{{4}})([-/.])(?:0?\d|1[0-2])\2{_DAY}\b", r"\1"),
     (rf"\b{_DAY}([-/.]) ?(?:{_DAY}|{_NUMERAL})\1 ?(\d{{4}})\b", r"\2"),
     (r"^(\d{4})(?:0\d|1[0-2])[0-3]\d$", r"\1"),
-    (r"^(\d{5})(?:\.\d+)?$", lambda day: str((_SPREADSHEET_DAY_ZERO + timedelta(int(day[1]))).year)),
+    (DAY_NUMBER, lambda day: year_of_day(day[1])),
     (r"^(-?\d+)\.0+$", r"\1"),
 )
 _SPELLINGS = _rules(
+    (r"(?:\b(?:no|nr|number|pattern|ref|lot)\b\.?|#) ?\d+\b", ""),
     (rf"\b(?:{_DAYS}[ -]?(?:of )?{_MONTH}|{_MONTH} {_DAYS}\b)[-, ]*", ""),
     (r"(?<![\d./-])\b(?:0?[1-9]|1[0-2])[-/.](\d{4})\b", r"\1"),
     # 1937-03 is a month. 1901-05 could be a range, which covers that month too.
@@ -96,7 +99,7 @@ _SPELLINGS = _rules(
     (r"\b(1\d\d|20\d)(?:[xu?](?!\w)|-(?=\??\]?$))", r"\g<1>0s"),
     (r"(?<=\d0)(?:['’´`] ?s|er(?: jahre)?|ies| s)\b", "s"),
     (r"\b(?:annees|anni|anos|jaren) (\d+0)\b", r"\1s"),
-    (r"(?<=\d{4}) ?(?:-|\+|/\.\.|\.\.)$", " later"),
+    (r"(?<=\d{4}) ?(?:-|(?:-|to) ?(?:present|date|now)|\+|/\.\.|\.\.)$", " later"),
     (r"^(?:\.\./|<=)", "until "),
     (r"^>=", "since "),
     (r"^<", "before "),
@@ -154,6 +157,10 @@ def standard_words(text: str) -> str:
     tokens = re.findall(r"\d+(?:s\b|th\b)?|[^\W\d]+|[-,;()]", _rewritten(text, _SPELLINGS))
     words = " ".join(filter(None, (_WORDS.get(token, token) for token in tokens)))
     return _rewritten(words, _PHRASES) or "doubt"
+
+
+def year_of_day(number: str) -> str:
+    return str((_SPREADSHEET_DAY_ZERO + timedelta(int(number))).year)
 
 
 def _rewritten(text: str, rules: _Rules) -> str:

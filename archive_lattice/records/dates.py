@@ -111,7 +111,7 @@ def _range(points: list[_Point], *, is_alone: bool) -> list[Years]:
     spans = [_span(point, in_decades=in_decades, is_alone=is_alone) for point in points]
     if spans[0][0] > spans[-1][1]:
         raise ValueError("The range runs backwards.")
-    return [_limited(*span, point.limit) for span, point in zip(spans, points, strict=True)]
+    return [_limited(*span, point) for span, point in zip(spans, points, strict=True)]
 
 
 def _completed(end: str, start: str) -> str:
@@ -149,12 +149,13 @@ def _span(point: _Point, *, in_decades: bool, is_alone: bool) -> tuple[int, int]
     return start - margin, end - 1 + margin
 
 
-def _limited(first: int, last: int, limit: str | None) -> Years:
-    match limit:
+def _limited(first: int, last: int, point: _Point) -> Years:
+    """Before 1900 ends in 1899, but before c. 1900 may end as late as c. 1900 does."""
+    match point.limit:
         case "before":
-            return Years(None, first - 1 if first == last else last)
+            return Years(None, last if point.is_circa else first - 1)
         case "after":
-            return Years(last + 1 if first == last else first, None)
+            return Years(first if point.is_circa else last + 1, None)
         case "until":
             return Years(None, last)
         case "since":

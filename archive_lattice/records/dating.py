@@ -1,10 +1,12 @@
 """When each object was made: which columns of the records say so, and the years that they give."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
-from archive_lattice.records.dates import Years, years_in
+from archive_lattice.records.date_words import DAY_NUMBER, year_of_day
+from archive_lattice.records.dates import LATEST_YEAR, Years, years_in
 from archive_lattice.records.headings import column_name, words_of
 
 YEAR_COLUMNS = ("year_from", "year_to")
@@ -34,6 +36,8 @@ class Dating:
     """The one that holds the date, and then any that hold a period, for the records that have no date."""
     ends: tuple[str, ...] = ()
     """The two that hold the earliest and the latest year, if the records have such a pair."""
+    counts_days: bool = False
+    """Whether some dates are a spreadsheet's day numbers, which have under five digits before 1927."""
 
     @classmethod
     def of(cls, names: Sequence[str], heading: str | None = None) -> Self:
@@ -54,12 +58,16 @@ class Dating:
     def columns(self) -> tuple[str, ...]:
         return *self.ends, *self.dates
 
+    def knowing(self, cells: Iterable[str | None]) -> Self:
+        """Return this, fitted to the way in which all the cells of its columns are written."""
+        return replace(self, counts_days=any(cell and re.match(DAY_NUMBER, cell) for cell in cells))
+
     def years(self, cells: Sequence[str | None]) -> Years | None:
         """The years of a record, from its cells in `columns`, or None if its date is not understood.
 
         The pair comes first, since it is the museum's own reading of the date.
         """
-        readings = [years_in(cell) if cell else Years() for cell in cells]
+        readings = [self._read(cell) if cell else Years() for cell in cells]
         if self.ends:
             start, end, *others = readings
             first, last = start and start.first, end and end.last
@@ -69,6 +77,12 @@ class Dating:
                 readings = [*others, start, end]
         known = (years for years in readings if years not in (None, Years()))
         return next(known, None if None in readings else Years())
+
+    def _read(self, cell: str) -> Years | None:
+        # Even among day numbers, 1935 is far more likely a year that was typed than a day in 1905.
+        if self.counts_days and re.fullmatch(r"[1-9]\d{0,3}", cell) and not 1000 <= int(cell) <= LATEST_YEAR:
+            cell = year_of_day(cell)
+        return years_in(cell)
 
 
 def _roles(name: str) -> list[str]:

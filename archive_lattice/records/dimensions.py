@@ -6,7 +6,7 @@ import unicodedata
 import pyarrow as pa
 
 from archive_lattice.records.headings import Topic, words_of
-from archive_lattice.records.readings import Cells, read_each
+from archive_lattice.records.readings import Cells, Readings
 from archive_lattice.records.units import CENTIMETRES_IN
 
 Sides = tuple[float, float]
@@ -34,7 +34,7 @@ _LENGTH = re.compile(rf"({_NUMBER}) ?({_UNIT})?")
 _NAMED = [re.compile(rf"\b(?:{words})\b[.: ]*{_LENGTH.pattern}") for words in (_HEIGHT_WORDS, _WIDTH_WORDS)]
 
 
-def dimensions_in(records: pa.Table) -> pa.Table:
+def dimensions_in(records: pa.Table, readings: Readings) -> pa.Table:
     """Return each record's SIDES, which are null where it gives none, or two sizes that disagree.
 
     They may be in one cell, such as "H x W: 52 x 31 cm", or under headings such as "Width (cm)".
@@ -46,13 +46,13 @@ def dimensions_in(records: pa.Table) -> pa.Table:
     units = list(map(_unit_in, columns))
 
     def read(cells: Cells) -> Sides | None:
-        texts = [(cell or "", unit) for cell, unit in zip(cells, units, strict=True)]
+        texts = list(zip(cells, units, strict=True))
         sizes = [sides for text in texts[: len(whole)] for sides in _sides_in(*text)]
         if pair := texts[len(whole) :]:
             sizes += _as_sides(*(length_in(*text) for text in pair))
         return _agreed(sizes)
 
-    return read_each(records, columns, read, SIDES)
+    return readings.of(records.select(columns), read, SIDES, f"sides in {columns}")
 
 
 def _sides_in(cell: str, default_unit: str | None) -> tuple[Sides, ...]:

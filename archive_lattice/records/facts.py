@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from archive_lattice.records.dimensions import dimensions_in
 from archive_lattice.records.headings import DESCRIPTION, OBJECT_NUMBER, OTHER_RECORD
 from archive_lattice.records.spelling import as_mask
 
@@ -20,7 +19,9 @@ FACTS = pa.schema(
 )
 
 
-def facts_of(joined: pa.Table, records: np.ndarray, keys: pa.Array, scales: dict[str, float]) -> pa.Table:
+def facts_of(
+    joined: pa.Table, records: np.ndarray, keys: pa.Array, scales: dict[str, float], sides: pa.Table
+) -> pa.Table:
     """Return a table of FACTS.
 
     Parameters
@@ -31,6 +32,8 @@ def facts_of(joined: pa.Table, records: np.ndarray, keys: pa.Array, scales: dict
         For each image, the number of its record, and the name by which that record found it.
     scales
         The pixels per inch that each image's record gives, by path.
+    sides
+        For each image, the longer and the shorter side of its object.
     """
     _, firsts, places, counts = np.unique(records, return_index=True, return_inverse=True, return_counts=True)
     # A record that several images share describes one object, whatever its key is called.
@@ -44,7 +47,7 @@ def facts_of(joined: pa.Table, records: np.ndarray, keys: pa.Array, scales: dict
             )
             break
     ppi = [scales.get(path) for path in joined["path"].to_pylist()] if scales else pa.nulls(len(joined))
-    return pa.table([joined["path"], records, objects, ppi, *dimensions_in(joined).columns], schema=FACTS)
+    return pa.table([joined["path"], records, objects, ppi, *sides.columns], schema=FACTS)
 
 
 def unshared_scales(facts: pa.Table) -> dict[str, float]:

@@ -12,13 +12,14 @@ from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.records.archive_names import ArchiveNames
 from archive_lattice.records.choice import Choice, choose_key, heading_names_an_image
 from archive_lattice.records.dating import YEAR_COLUMNS, Dating
+from archive_lattice.records.dimensions import dimensions_in
 from archive_lattice.records.facts import facts_of
 from archive_lattice.records.frames import read_parquet, sheet_of
 from archive_lattice.records.headings import OBJECT_NUMBER
 from archive_lattice.records.keys import Key
 from archive_lattice.records.merging import merged
 from archive_lattice.records.names import column_names
-from archive_lattice.records.readings import Cells, read_each
+from archive_lattice.records.readings import Cells, Readings
 from archive_lattice.records.scale import pixels_per_inch
 from archive_lattice.records.sheet import MetadataError, Sheet
 from archive_lattice.records.spelling import as_mask
@@ -55,6 +56,7 @@ def join_to_images(
     settings: MetadataSettings,
     *,
     scale_column: str | None = None,
+    readings: Readings | None = None,
 ) -> Join:
     """Give each image the record that is certainly its own.
 
@@ -68,6 +70,8 @@ def join_to_images(
         How the records name the images.
     scale_column
         The heading of a column that holds pixels per inch of cloth.
+    readings
+        The dates and sizes that an earlier join has read. It is brought up to date.
 
     Raises
     ------
@@ -95,10 +99,11 @@ def join_to_images(
     if scale_column is not None:
         cells = table.column(1 + _position_of(scale_column, sheet, "scale.column"))
         scales, bad_scales = _scales(table["path"], cells, sheet.lines.take(groups.first_rows[names]))
-    facts = facts_of(table, groups.first_rows[names], keys, scales)
+    readings = readings or Readings()
+    facts = facts_of(table, groups.first_rows[names], keys, scales, dimensions_in(table, readings))
     if settings.date:
         _position_of(settings.date, sheet, "metadata.date")
-    years, unread_dates = _years(table, Dating.of(table.column_names[1:], settings.date))
+    years, unread_dates = _years(table, Dating.of(table.column_names[1:], settings.date), readings)
     return Join(
         table=table,
         years=years,
@@ -171,16 +176,17 @@ def _position_of(heading: str, sheet: Sheet, setting: str) -> int:
     return position
 
 
-def _years(table: pa.Table, dating: Dating) -> tuple[pa.Table, pa.ChunkedArray]:
+def _years(table: pa.Table, dating: Dating, readings: Readings) -> tuple[pa.Table, pa.ChunkedArray]:
     """Return each record's years, and the dates that were not understood."""
+    dating = dating.knowing(cell for name in dating.columns for cell in pc.unique(table[name]).to_pylist())
 
     def read(cells: Cells) -> tuple:
         years = dating.years(cells)
         return (*years, None) if years else (None, None, " / ".join(filter(None, cells)))
 
     schema = pa.schema([*((name, pa.int32()) for name in YEAR_COLUMNS), ("unread", pa.string())])
-    readings = read_each(table, dating.columns, read, schema)
-    return readings.select(YEAR_COLUMNS), readings["unread"].drop_null()
+    found = readings.of(table.select(dating.columns), read, schema, repr(dating))
+    return found.select(YEAR_COLUMNS), found["unread"].drop_null()
 
 
 def _scales(

@@ -25,7 +25,7 @@ def as_parquet(table: pa.Table) -> bytes:
     return buffer.getvalue()
 
 
-def pack(sheets: list[Sheet]) -> bytes:
+def pack_sheets(sheets: list[Sheet]) -> bytes:
     packed = []
     for sheet in sheets:
         cells = pa.table({str(place): column for place, column in enumerate([sheet.lines, *sheet.columns])})
@@ -35,10 +35,21 @@ def pack(sheets: list[Sheet]) -> bytes:
     return msgspec.msgpack.encode(packed)
 
 
-def unpack(content: bytes) -> list[Sheet]:
+def unpack_sheets(content: bytes) -> list[Sheet]:
     sheets = []
     for packed in msgspec.msgpack.decode(content, type=list[_Packed]):
         batches = pq.ParquetFile(pa.BufferReader(packed.cells)).iter_batches(BATCH_ROWS, use_threads=False)
         lines, *columns = pa.Table.from_batches(batches).columns
         sheets.append(Sheet(packed.source, packed.headings, columns, lines, packed.fractional_columns))
     return sheets
+
+
+def pack_tables(tables: dict[str, pa.Table]) -> bytes:
+    return msgspec.msgpack.encode({name: as_parquet(table) for name, table in tables.items()})
+
+
+def unpack_tables(content: bytes) -> dict[str, pa.Table]:
+    packed = msgspec.msgpack.decode(content, type=dict[str, bytes])
+    return {
+        name: pq.ParquetFile(pa.BufferReader(each)).read(use_threads=False) for name, each in packed.items()
+    }

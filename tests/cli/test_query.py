@@ -3,15 +3,12 @@ import os
 import subprocess
 import sys
 
-from typer.testing import CliRunner
+import pytest
 
-from archive_lattice.cli import app
+from archive_lattice.cli import main
 from archive_lattice.errors import UsageError
+from tests.query.commanding import run
 from tests.sampler import BLUE_ROSE, PAINTING, ROSE, handmade
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)))
 
 
 def rows(*arguments):
@@ -43,12 +40,21 @@ def test_missing_files_are_shown_on_request_and_a_long_table_says_it_is_cut(tmp_
     assert "150 rows with no date" in run("query", tmp_path, "--years", "1930s").stderr
 
 
-def test_mistakes_exit_with_2_and_an_absent_catalogue_with_1(cli, sampler, tmp_path):
+def test_mistakes_exit_with_2_and_an_absent_catalogue_with_1(sampler, tmp_path, monkeypatch, capsys):
+    def exit_code(*arguments):
+        monkeypatch.setattr(sys, "argv", ["archive-lattice", "query", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code
+
+    assert exit_code(sampler.out, "SELECT knd FROM images") == 2
+    assert capsys.readouterr() == ("", "Error: There is no column 'knd'. Did you mean kind?\n")
+    assert exit_code(tmp_path) == 1
+
+
+def test_a_question_in_the_wrong_place_is_pointed_to_search(sampler):
     assert "put --search before it" in str(run("query", sampler.out, "blue florals").exception)
-    done = cli("query", sampler.out, "SELECT knd FROM images")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == "Error: There is no column 'knd'. Did you mean kind?\n"
-    assert cli("query", tmp_path).returncode == 1
+    assert "--search also knows" in run("query", sampler.out, "--text", "blue florals").stderr
 
 
 def test_a_query_with_corrections_imports_nothing_slow_and_is_utf_8_in_any_locale(scratch):

@@ -118,7 +118,6 @@ def test_filters_choose_and_order_rows(found, filters, expected):
         ({"colour": "puce"}, "Choose from: red, pink"),
         ({"where": "mker=x"}, "Did you mean maker"),
         ({"where": "maker"}, "like maker=Morris"),
-        ({"where": "width>wide"}, "^Could not convert string 'wide' to DOUBLE$"),
         ({"sort": "1; DROP TABLE images"}, "no column"),
         ({"max_repeat": "2 furlongs"}, "20cm or 8in"),
         ({"max_repeat": "1,200px"}, "takes a number"),
@@ -126,9 +125,14 @@ def test_filters_choose_and_order_rows(found, filters, expected):
         ({"min_bic_ratio": "nan"}, "takes a number"),
     ],
 )
-def test_a_mistake_is_named(catalogue, filters, message):
+def test_a_mistake_is_named(found, filters, message):
     with pytest.raises(QueryError, match=message):
-        catalogue.find(**filters)
+        found(**filters)
+
+
+def test_a_value_of_the_wrong_type_is_named(catalogue):
+    with pytest.raises(QueryError, match=r"^Could not convert string 'wide' to DOUBLE$"):
+        catalogue.find(where="width>wide")
 
 
 FLORAL = {"repeat_layout": "half_drop", "colours": inks(_1d3157=1)}

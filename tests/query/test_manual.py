@@ -5,10 +5,9 @@ import shlex
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from archive_lattice.cli import app
 from archive_lattice.query.filters import FILTERS
+from tests.query.commanding import run
 
 DOCS = Path(__file__).parents[2] / "docs"
 QUERYING, BROWSING = ((DOCS / name).read_text("utf-8") for name in ("querying.md", "browsing.md"))
@@ -40,5 +39,5 @@ def test_each_command_runs(scratch, monkeypatch):
     )
     assert len(commands) > 8
     for command in commands:
-        result = CliRunner().invoke(app, shlex.split(command.partition(" > ")[0]))
+        result = run(*shlex.split(command.partition(" > ")[0]))
         assert result.exit_code == 0, (command, result.exception)

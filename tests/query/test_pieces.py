@@ -5,12 +5,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from typer.testing import CliRunner
 
-from archive_lattice.cli import app
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.query.reader import whole_rows
 from archive_lattice.records.scale import with_centimetres
+from tests.query.commanding import run
 from tests.sampler import handmade
 
 PICTURE_BYTES = 1_000_000
@@ -64,7 +63,7 @@ def test_without_the_column_piece_a_page_has_the_one_row_of_its_largest_piece_th
 
 
 def test_the_command_says_which_piece_and_prints_no_pictures(catalogue):
-    done = CliRunner().invoke(app, ["query", str(catalogue.out_folder.root), "--format", "json"])
+    done = run("query", catalogue.out_folder.root, "--format", "json")
     found = [(row["path"], row["piece"]) for row in json.loads(done.stdout)]
     assert found == [("cloth", None), ("page", 1), ("page", 2), ("page", 3)] and len(done.stdout) < 20_000
 

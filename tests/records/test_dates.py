@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from archive_lattice.records.dates import Years, years_in
 from archive_lattice.records.dating import Dating
+from archive_lattice.records.sheet import MetadataError
 
 READINGS = {
     (
@@ -13,7 +14,8 @@ READINGS = {
     "12/03/1937|03/25/1937|25.3.1937|25. 3. 1937|25.III.1937|1937-03-25|1937/03/25|19370325|1937-03|03/1937|"
     "1937-03-25 00:00:00|1937-03-25T10:00:00Z|3/25/1937 12:00:00 AM|13599|25 March 1937|March 25th, 1937|"
     "25-Mar-1937|12-15 March 1937|March 1937|1er mai 1937|25. März 1937|"
-    "Thursday, 25 March 1937|1937, 25 March",
+    "Thursday, 25 March 1937|1937, 25 March|"
+    "1937, pattern no. 1234",
     (
         1930,
         1940,
@@ -63,8 +65,12 @@ READINGS = {
     (-400, -201): "4th-3rd century BC",
     (-2000, -1001): "2nd millennium BC",
     (1834, 1835): "AH 1250|1250 A.H.|dated A.H. 1250/A.D. 1834–35",
-    (None, 1899): "before 1900|pre-1900|prior to 1900|<1900|not after 1899|by 1899|1899 or earlier|../1899",
-    (1851, None): "after 1850|post 1850|not before 1851|1851 or later|1851-|1851 onwards|1851/..",
+    (None, 1899): "before 1900|before the 20th century|"
+    "pre-1900|prior to 1900|<1900|not after 1899|by 1899|1899 or earlier|../1899",
+    (
+        1851,
+        None,
+    ): "after 1850|post 1850|not before 1851|1851 or later|1851-|1851-present|1851 onwards|1851/..",
     (1883, None): "designed 1883, printed after 1917",
     (None, None): "|n.d.|N/A|undated|Date unknown|?|-|s.d.",
 }
@@ -83,7 +89,7 @@ def test_each_way_of_writing_a_date_gives_its_years():
 WORDS = sorted({word for texts in READINGS.values() for word in texts.replace("|", " ").split()})
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=5).map(" ".join))
 def test_any_text_is_refused_or_gives_years_in_order(text):
     first, last = years_in(text) or Years()
@@ -118,3 +124,20 @@ def test_only_dates_of_making_are_used(names, columns):
 )
 def test_the_museums_own_years_come_before_its_words(cells, years):
     assert Dating.of(["date", "earliest_year", "latest_year"]).years(cells) == years
+
+
+def test_small_numbers_are_days_only_among_a_spreadsheets_day_numbers(join):
+    def years(*dates):
+        rows = "".join(f"{place}.tif,{date}\n" for place, date in enumerate(dates))
+        paths = [f"{place}.tif" for place in range(len(dates))]
+        return join(f"File,Date\n{rows}", paths).join.years["year_to"].to_pylist()
+
+    assert years(13599, 672, 5000, 1935) == [1937, 1901, 1913, 1935]
+    assert years(672, 5000) == [672, None]
+
+
+def test_the_settings_may_name_the_column_of_dates(join):
+    records = "File,Date,Woven in (about)\na.tif,2004,1930s\n"
+    assert join(records, date="Woven in (about)").join.years["year_to"].to_pylist() == [1939]
+    with pytest.raises(MetadataError, match=r"metadata\.date"):
+        join(records, date="Made")

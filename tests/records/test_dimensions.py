@@ -2,6 +2,8 @@ import pyarrow as pa
 import pytest
 
 from archive_lattice.records.dimensions import dimensions_in
+from archive_lattice.records.packing import pack_tables, unpack_tables
+from archive_lattice.records.readings import Readings
 
 
 @pytest.mark.parametrize(
@@ -23,5 +25,20 @@ from archive_lattice.records.dimensions import dimensions_in
     ],
 )
 def test_only_the_size_of_the_cloth_itself_is_read(cells, expected):
-    (sides,) = dimensions_in(pa.Table.from_pylist([{"path": "a.tif"} | cells])).to_pylist()
+    (sides,) = dimensions_in(pa.Table.from_pylist([{"path": "a.tif"} | cells]), Readings()).to_pylist()
     assert tuple(sides.values()) == pytest.approx(expected or (None, None))
+
+
+def test_no_cell_is_read_twice_in_one_join_or_in_the_next():
+    schema, read = pa.schema([("length", pa.int64())]), []
+
+    def lengths(readings, *cells):
+        found = readings.of(
+            pa.table({"cell": cells}), lambda each: read.extend(each) or (len(each[0]),), schema, "way"
+        )
+        return found["length"].to_pylist()
+
+    first = Readings()
+    assert lengths(first, "aa", None, "aa", "b") == [2, 0, 2, 1]
+    assert lengths(Readings(unpack_tables(pack_tables(first.known))), "ccc", "b", "aa") == [3, 1, 2]
+    assert read == ["aa", "", "b", "ccc"]
