@@ -24,13 +24,16 @@ from archive_lattice.query.words import wishes_of
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from archive_lattice.query.reader import Catalogue
+
 # More rows than this would only scroll past.
 TABLE_ROWS = 100
 TABLE_COLUMNS = [
     *("path", "piece", "kind", "bic_ratio", "confidence", "repeat_layout"),
     *("repeat_width_px", "repeat_height_px", "repeat_width_cm", "repeat_height_cm", "error"),
 ]
-_SHOWN_IF_FILLED = ("piece", "repeat_width_cm", "repeat_height_cm", "error", "year_from", "year_to")
+_SHOWN_IF_FILLED = {"piece", "repeat_width_cm", "repeat_height_cm", "error", "year_from", "year_to"}
+_MEANT_AS_SQL = r"(?i)\bsel|^\W*(from|with|describe|copy)\b"
 
 
 @with_filters
@@ -51,37 +54,21 @@ def query(
     format: FormatOption = Format.table,
     choices: Choices,
 ) -> None:
-    """Find images with plain filters or SQL, and print them as a table, CSV or JSON."""
+    """Find cloths with plain filters or SQL, and print them as a table, CSV or JSON."""
     from archive_lattice.query.reader import Catalogue
 
-    catalogue, is_table = Catalogue(out), format is Format.table
-    find = partial(catalogue.find, sort=split_names(sort), limit=limit, shows=shows, **choices)
+    catalogue, is_table, keys = Catalogue(out), format is Format.table, split_names(sort)
+    find = partial(catalogue.find, sort=keys, limit=limit, shows=shows, **choices)
     if sql is not None:
-        if not sql.strip():
-            raise UsageError("The SQL is empty. Leave it out to use the filters alone.")
         if columns or sort:
             raise UsageError("With SQL, choose the columns in SELECT and the order in ORDER BY.")
         if shows is not None:
             raise UsageError("--shows orders the rows, so it goes with filters and not with SQL.")
-        unasked = [name for name in BULKY_COLUMNS if not re.search(rf"\b{name}\b", sql, re.IGNORECASE)]
-        try:
-            rows = catalogue.query(sql, without=unasked, **choices).slice(0, limit)
-        except QueryError as error:
-            if re.search(r"(?i)\bsel|^\W*(from|with|describe|copy)\b", sql):
-                raise
-            raise QueryError(
-                f"{error}\nThat was read as SQL. To ask in words, put --search before it."
-            ) from error
+        rows = _answer(catalogue, sql, choices).slice(0, limit)
     elif is_table and not columns:
-        mentioned = [*(key.removeprefix("-") for key in split_names(sort)), *_compared_columns(choices)]
-        rows = find(columns=[*TABLE_COLUMNS, *mentioned])
-        rows = rows.drop_columns(
-            [
-                name
-                for name in _SHOWN_IF_FILLED
-                if name in rows.column_names and rows[name].null_count == len(rows)
-            ]
-        )
+        rows = find(columns=[*TABLE_COLUMNS, *_mentioned_columns(keys, choices)])
+        empty = {name for name in rows.column_names if rows[name].null_count == len(rows)}
+        rows = rows.drop_columns(list(empty & _SHOWN_IF_FILLED))
     else:
         rows = find(columns=split_names(columns))
     shown = rows.slice(0, TABLE_ROWS) if is_table and sql is None and limit is None else rows
@@ -100,6 +87,18 @@ def query(
         _say_it_is_a_guess(rows)
 
 
+def _answer(catalogue: "Catalogue", sql: str, choices: Choices) -> "pa.Table":
+    if not sql.strip():
+        raise UsageError("The SQL is empty. Leave it out to use the filters alone.")
+    unasked = [name for name in BULKY_COLUMNS if not re.search(rf"\b{name}\b", sql, re.IGNORECASE)]
+    try:
+        return catalogue.query(sql, without=unasked, **choices)
+    except QueryError as error:
+        if re.search(_MEANT_AS_SQL, sql):
+            raise
+        raise QueryError(f"{error}\nThat was read as SQL. To ask in words, put --search before it.") from None
+
+
 def _say_it_is_a_guess(rows: "pa.Table") -> None:
     from archive_lattice.query.subjects import GUESS, SCORE
 
@@ -108,6 +107,7 @@ def _say_it_is_a_guess(rows: "pa.Table") -> None:
         typer.echo(f"The model has not yet seen {unseen:,} of them, which come last.", err=True)
 
 
-def _compared_columns(choices: Choices) -> list[str]:
+def _mentioned_columns(sort: list[str], choices: Choices) -> list[str]:
     years = ["year_from", "year_to"] if choices.keys() & {"years", "search"} else []
-    return [*years, *(Where.parsed(condition)[0] for condition in choices.get("where", ()))]
+    compared = (Where.parsed(condition)[0] for condition in choices.get("where", ()))
+    return [*(key.removeprefix("-") for key in sort), *years, *compared]

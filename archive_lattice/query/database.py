@@ -26,8 +26,7 @@ from archive_lattice.query.columns import Columns
 from archive_lattice.query.filters import FILTERS, OneOf
 from archive_lattice.query.pending import Corrected, lay_over
 from archive_lattice.query.records import create_records
-from archive_lattice.query.sql import QueryError, parquet, types_of, unknown
-from archive_lattice.query.sql import listed as listed
+from archive_lattice.query.sql import QueryError, listed, parquet, types_of, unknown
 
 Result = TypeVar("Result")
 State = list[tuple[str, int, int]]
@@ -67,9 +66,6 @@ class Database:
         self.connection.execute(f"CREATE VIEW located_images AS SELECT * EXCLUDE (_kin) {files}")
         if of_cloths:
             self.connection.execute(f"CREATE VIEW located_cloths AS {self._cloths(files, corrected, types)}")
-            self.connection.execute(
-                "CREATE VIEW located AS SELECT *, NULL::INT piece, NULL::INT piece_count FROM located_images"
-            )
         shown = _PIECE_TYPES | types_of(self.connection, "located_images")
         del shown["_part"], shown["pieces"]
         self.columns = Columns(shown, metadata, date)

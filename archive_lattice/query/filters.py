@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from archive_lattice.query import words
 from archive_lattice.query.colour_names import COLOURS, SHADES
 from archive_lattice.query.columns import Columns
-from archive_lattice.query.columns import ordering as ordering
 from archive_lattice.query.comparisons import Clause, any_of, compared, number_in, overlapping, period_in
 from archive_lattice.query.sql import QueryError, joined, listed, literal, plain, unknown
 from archive_lattice.records.units import CENTIMETRES_IN

@@ -34,9 +34,8 @@ def find(
 
     likeliest = "".join(f"{name} DESC NULLS LAST, " for name in ranking)
     best_first = f"{likeliest}cloth_width::BIGINT * cloth_height DESC, piece"
-    once = (
-        "" if "piece" in names else f"QUALIFY row_number() OVER (PARTITION BY path ORDER BY {best_first}) = 1"
-    )
+    once_a_file = f"QUALIFY row_number() OVER (PARTITION BY path ORDER BY {best_first}) = 1"
+    once = "" if "piece" in names else once_a_file
     order = f"ORDER BY {likeliest}{ordering(sort, known)} LIMIT {'ALL' if limit is None else int(limit)}"
     passes, doubts = passing(choices, known), omissions.doubts_of(choices, known)
     if doubts:

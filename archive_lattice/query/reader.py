@@ -20,7 +20,6 @@ from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.overlay import overlaid
 from archive_lattice.query import finding
 from archive_lattice.query.cloths import cloth_of
-from archive_lattice.query.columns import BULKY_COLUMNS as BULKY_COLUMNS
 from archive_lattice.query.database import Database, consult
 from archive_lattice.query.filters import choices_of
 from archive_lattice.query.groups import GroupKind, list_groups
