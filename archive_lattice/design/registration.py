@@ -14,9 +14,10 @@ from archive_lattice.design.swatch import Swatch, grid_of
 from archive_lattice.lattice.geometry import Lattice
 
 # The chart has at most this many cells along each side.
-MOST_CELLS = 6
-# The chart has this many samples along each side, unless the cloth has fewer pixels.
-CHART_SAMPLES = 900
+MOST_CELLS = 5
+# The chart has this many samples along each side, unless the cloth has fewer pixels. Tiles were no sharper
+# with 900, which took over twice as long.
+CHART_SAMPLES = 600
 # Optical flow needs this many samples along a cell, so smaller cells are enlarged.
 LEAST_CELL_SAMPLES = 32
 # On each pass, repeats count up to about this many cells from the centre. So slack cloth is followed
@@ -37,8 +38,9 @@ PLAIN_VARIANCE = 25.0
 MOST_GAIN = 2.0
 # A place with this many times the usual squared error says nothing about the light.
 OUTLIER = 4.0
-# A repeat with a smaller share of a place than this could not be seen there, so it is not read at all.
-LEAST_SHARE = 0.01
+# A repeat with a smaller share of a place than this could not be seen there, so it is not read at all. This
+# is less than an equal share among all the cells, so some repeat always has more.
+LEAST_SHARE = 0.03
 
 
 @dataclass(frozen=True, eq=False)

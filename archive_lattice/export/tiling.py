@@ -31,7 +31,7 @@ from archive_lattice.images.picture import Picture
 from archive_lattice.images.window import Window
 from archive_lattice.lattice.geometry import Box, Lattice, oriented
 
-# Repeats are aligned on a copy with at least this many pixels along its long side, as their chart has.
+# Repeats are aligned on a copy with at least this many pixels along its long side, more than their chart has.
 REDUCED_SIDE = 900
 # All of a mesh is flattened before its best repeats are known, so draped cloth needs a larger copy.
 DRAPED_SIDE = 1800
