@@ -38,9 +38,9 @@ PLAIN_VARIANCE = 25.0
 MOST_GAIN = 2.0
 # A place with this many times the usual squared error says nothing about the light.
 OUTLIER = 4.0
-# A repeat with a smaller share of a place than this could not be seen there, so it is not read at all. This
+# A repeat with less weight than this at a place could not be seen there, so it is not read at all. This
 # is less than an equal share among all the cells, so some repeat always has more.
-LEAST_SHARE = 0.03
+LEAST_WEIGHT = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ def register(swatch: Swatch, lattice: Lattice, blemishes: Blemishes, centre: np.
     # Where the repeats agree equally well, the middle one is likelier to be sound than a frayed end.
     weights = _shares(nearness[0] * inland * cleanness / errors.astype(float) ** CHOOSINESS, cell)
     weights = _shares(_blurred(weights, ERROR_BLUR * side / 2).astype(float) ** 3 * inland, cell)
-    weights = _shares(np.maximum(weights - LEAST_SHARE, 0), cell)
+    weights = _shares(np.maximum(weights - LEAST_WEIGHT, 0), cell)
     return Registration(cell, points, gain, offset, weights)
 
 

@@ -178,8 +178,9 @@ def _forbidden(out_folder: OutFolder) -> dict[Path, str]:
 
 
 def _owner_of(folder: Path, forbidden: dict[Path, str]) -> str | None:
-    place = folder.resolve()
-    return next((owner for root, owner in forbidden.items() if place.is_relative_to(root)), None)
+    # This is asked of every file, and comparing the parts is many times quicker than `is_relative_to`.
+    parts = folder.resolve().parts
+    return next((owner for root, owner in forbidden.items() if parts[: len(root.parts)] == root.parts), None)
 
 
 def digest(content: bytes) -> str:

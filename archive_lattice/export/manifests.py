@@ -1,12 +1,11 @@
 """Rows as the documents of the IIIF Presentation API 3.0."""
 
+import cmath
 import itertools
 import math
 import re
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.parts import Row
@@ -90,13 +89,12 @@ def _one_repeat(canvas: str, row: Row) -> Json:
     """The block of the repeat, turned as the cloth lies, where the thumbnail shows it."""
     crop, period = box_of("crop", row), row["repeat_width_px"] or row["repeat_height_px"]
     width, height = row["repeat_width_px"] or period, row["repeat_height_px"] or period
-    corners = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
-    corners = (corners.real * width + 1j * corners.imag * height) * np.exp(
-        1j * math.radians(row["skew_degrees"])
-    )
-    corners += complex(*crop.centre)
-    xs = corners.real.clip(0, row["width"]).round().astype(int).tolist()
-    ys = corners.imag.clip(0, row["height"]).round().astype(int).tolist()
+    centre, turn = complex(*crop.centre), cmath.rect(0.5, math.radians(row["skew_degrees"]))
+    corners = [
+        centre + turn * complex(x * width, y * height) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    ]
+    xs = [min(max(round(corner.real), 0), row["width"]) for corner in corners]
+    ys = [min(max(round(corner.imag), 0), row["height"]) for corner in corners]
     box = Box(min(xs), min(ys), max(1, max(xs) - min(xs)), max(1, max(ys) - min(ys)))
     path = "M" + " L".join(f"{x},{y}" for x, y in zip(xs, ys, strict=True)) + " Z"
     # A viewer takes whichever selector it understands.

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from archive_lattice.archive.paths import escape_path
 from archive_lattice.catalogue.parts import Row
+from archive_lattice.design.colours import rgb_of
 from archive_lattice.errors import UsageError
 from archive_lattice.export.destination import Destination
 from archive_lattice.export.files import ExportReport, Place
@@ -28,8 +29,10 @@ from archive_lattice.export.wording import (
     review_words,
     rounded_cm,
 )
+from archive_lattice.query.colour_names import nearest_names
 from archive_lattice.query.database import Database, consult
-from archive_lattice.query.filters import BY_NAME, choices_of
+from archive_lattice.query.filters import choices_of
+from archive_lattice.query.hues import LEAST_SHARE
 from archive_lattice.query.reader import Catalogue
 from archive_lattice.query.sql import listed
 
@@ -40,6 +43,7 @@ _NEEDS = (
     *("path", "piece", "repeat_width_px", "repeat_height_px", "is_mirror_repeat", "wallpaper_group"),
     *("review", "corrected", "confidence", "year_from", "year_to"),
 )
+_MAIN_COLOURS = f"coalesce([ink.hex for ink in colours if ink.share >= {LEAST_SHARE}], [])"
 _SCALE_SOURCES = {
     "ruler": "A ruler in the image",
     "record": "The record",
@@ -62,7 +66,7 @@ _COLUMNS: dict[str, tuple[pa.DataType, Callable[[Row], Any]]] = {
     "Repeat height (px)": (_WHOLE, lambda row: (px := row["repeat_height_px"]) and round(px)),
     "Mirror repeat": (_TEXT, lambda row: {True: "Yes", False: "No"}.get(row["is_mirror_repeat"])),
     "Symmetry group": (_TEXT, lambda row: row["wallpaper_group"]),
-    "Main colours": (_TEXT, lambda row: ", ".join(dict.fromkeys(row["colours"] or ())) or None),
+    "Main colours": (_TEXT, lambda row: ", ".join(dict.fromkeys(row["colours"])) or None),
     "Review": (_TEXT, review_words),
     # The confidence is in the model's answer, which a review has overtaken.
     "Confidence": (_REAL, lambda row: None if row["review"] else (p := row["confidence"]) and round(p, 2)),
@@ -106,10 +110,9 @@ def export_objects(
     def read(database: Database) -> pa.Table:
         known = database.columns
         records = list(known.metadata) if columns is None else record_columns(database, columns)
-        colours = BY_NAME["colour"].field(known)
         # The whole views of an object compete for one row, and each piece has a row to itself.
         rows = database.connection.sql(
-            f"""SELECT {OBJECT} AS object, {colours} AS colours, {listed([*_NEEDS, *records])}
+            f"""SELECT {OBJECT} AS object, {_MAIN_COLOURS} AS colours, {listed([*_NEEDS, *records])}
             FROM {without_copies(chosen(database, choices))}
             QUALIFY piece IS NOT NULL
                 OR row_number() OVER (PARTITION BY {OBJECT}, piece ORDER BY view_order, path) = 1
@@ -146,6 +149,9 @@ def _in_words(rows: pa.Table, records: list[str], title: str | None) -> pa.Table
     schema = pa.schema((name, kind) for name, (kind, _) in _COLUMNS.items())
     for batch in rows.drop_columns(records).to_batches(BATCH_ROWS):
         values = batch.to_pylist()
+        names = iter(nearest_names(rgb_of(ink for row in values for ink in row["colours"])))
+        for row in values:
+            row["colours"] = [next(names) for _ in row["colours"]]
         batches.append(pa.record_batch([list(map(cell, values)) for _, cell in _COLUMNS.values()], schema))
     table = pa.Table.from_batches(batches, schema)
     for column in records:

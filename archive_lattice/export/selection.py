@@ -1,13 +1,13 @@
 """Which cloths, and which columns of their records, an export takes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from archive_lattice.errors import UsageError
 from archive_lattice.query import omissions
 from archive_lattice.query.database import Database
 from archive_lattice.query.filters import Choices, passing
 from archive_lattice.query.reader import Catalogue
-from archive_lattice.query.sql import unknown
 
 OBJECT = "coalesce(object, path)"
 """SQL for the name of a row's object. A row that no run has grouped yet is an object of its own."""
@@ -30,11 +30,10 @@ def without_copies(cloths: str) -> str:
 def record_columns(database: Database, names: Sequence[str]) -> list[str]:
     """The columns of the records that a user means by these names."""
     known = database.columns
-    columns = [known.resolve(name) for name in ([names] if isinstance(names, str) else names)]
-    for column in columns:
-        if column not in known.metadata:
-            raise unknown("column of the records", column, known.metadata)
-    return list(dict.fromkeys(columns))
+    records = replace(known, types={name: known.types[name] for name in known.metadata})
+    if names and not known.metadata:
+        raise UsageError("The catalogue has no records to take columns from. `index --metadata` joins them.")
+    return list(dict.fromkeys(map(records.resolve, [names] if isinstance(names, str) else names)))
 
 
 def refuse_likely_mistake(catalogue: Catalogue, choices: Choices, count: int) -> None:

@@ -66,6 +66,11 @@ def basic_names(rgb: "np.ndarray") -> "np.ndarray":
     return names
 
 
+def nearest_names(rgb: "np.ndarray") -> list[str]:
+    """For uint8 sRGB colours (n, 3), the one of COLOURS that fits each best."""
+    return [COLOURS[bit.bit_length() - 1] for bit in _basic_name(*_as_hsv(rgb)).tolist()]
+
+
 def has_shade(rgb: "np.ndarray", name: str) -> "np.ndarray":
     """Which uint8 sRGB colours (n, 3) are of one of the SHADES."""
     (hue, saturation, value), shade = _as_hsv(rgb), SHADES[name]

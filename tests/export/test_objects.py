@@ -28,7 +28,7 @@ def test_the_command_writes_corrected_objects_and_pieces_in_plain_words(book, tm
     assert (rose["Repeat"], rose["Review"]) == ("One-way repeat, every 10 cm", "Corrected by a curator")
     assert (piece["Piece"], piece["Title"], piece["Repeat"]) == (2, "=1+1", "Half-drop repeat, 4 x 5.6 cm")
     assert (piece["Repeat height (cm)"], piece["Repeat width (px)"]) == (5.6, 40)
-    assert "blue" in piece["Main colours"]
+    assert piece["Main colours"].startswith("blue")
     assert "does not go with" in str(CliRunner().invoke(app, [*command, "--base-url", "a"]).exception)
 
 
