@@ -4,12 +4,13 @@ import itertools
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote, urlsplit
 
 import msgspec
 import pyarrow as pa
 
+from archive_lattice.archive.location import Archive
 from archive_lattice.archive.paths import unescape_path
 from archive_lattice.catalogue.masters import picture_of
 from archive_lattice.catalogue.parts import Row
@@ -111,9 +112,7 @@ def export_iiif(
             name, manifest = links.manifest(list(own), record, title, delivery.current)
             delivery.put(name, msgspec.json.encode(manifest))
             references.append(manifests.reference_to(manifest))
-        collection = manifests.collection(
-            f"{links.base}/{COLLECTION_NAME}", destination.folder.name, references
-        )
+        collection = manifests.collection(f"{links.base}/{COLLECTION_NAME}", _name_of(catalogue), references)
         delivery.put(COLLECTION_NAME, msgspec.json.encode(collection))
         delivery.withdraw_all_but(delivery.current)
     delivery.report.main_file = destination.folder / COLLECTION_NAME
@@ -174,6 +173,12 @@ class _Links:
 
     def _picture_name(self, row: Row) -> str:
         return _spread("images", f"{row['path']} {row['image_hash']} {self.size}") + ".jpg"
+
+
+def _name_of(catalogue: Catalogue) -> str:
+    """The name of the archive's folder, which gives away no more of its path."""
+    config = catalogue.out_folder.recall()
+    return (config and PurePosixPath(Archive(config.archive).location).name) or "Textiles"
 
 
 def _spread(folder: str, source: str) -> str:

@@ -94,9 +94,10 @@ WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
 
 
 def _values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
-    # Arrow would import pandas to convert a time with a zone.
+    # Arrow would import pandas to convert a time with a zone, and its compute module for a cast.
     if pa.types.is_timestamp(column.type) and column.type.tz:
-        times = column.cast(pa.timestamp(column.type.unit)).to_pylist()
+        chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+        times = (time for chunk in chunks for time in chunk.view(pa.timestamp(column.type.unit)).to_pylist())
         return [time and time.replace(tzinfo=UTC) for time in times]
     if pa.types.is_interval(column.type):
         return [span and _duration(span) for span in column.to_pylist()]

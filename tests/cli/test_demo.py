@@ -39,6 +39,7 @@ def test_the_demo_indexes_its_archive_suggests_what_works_and_can_be_run_again(t
     assert [line.split()[0] for line in answers[0].stdout.splitlines()[2:]] == [
         "dress-fabrics/cornflower.jpg"
     ]
+    assert [line.split()[1] for line in answers[2].stdout.splitlines()[2:]] == list("123456")
 
     records = folder / "records.csv"
     records.write_text(records.read_text().replace("Meadow", "My own title"))

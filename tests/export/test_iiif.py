@@ -1,12 +1,13 @@
 import json
 import re
+import shutil
 
 import pytest
 from PIL import Image
 
 from archive_lattice import Catalogue, export_iiif
 from archive_lattice.errors import UsageError
-from tests.sampler import BLUE_ROSE, CHECK, ROSE, SCRIPT, snapshot
+from tests.sampler import BLUE_ROSE, CHECK, PAINTING, ROSE, SCRIPT, snapshot
 
 BASE = "https://example.org/our%20iiif"
 
@@ -40,7 +41,7 @@ def served(book, tmp_path_factory):
 def test_every_document_follows_the_published_schema(folder, served):
     prezi = pytest.importorskip("iiif_prezi3")  # Its models are generated from IIIF's JSON schema.
     collection, manifests = documents_in(folder)
-    assert len(manifests) == 6
+    assert len(manifests) == 4
     for document in collection, *manifests.values(), *documents_in(served)[1].values():
         text = json.dumps(document)
         model = getattr(prezi, document["type"]).model_validate_json(text)
@@ -67,6 +68,13 @@ def test_a_page_has_its_picture_its_scale_and_its_pieces(book, folder):
     assert y >= 50 and size == pytest.approx([40, 56], abs=1)
 
 
+def test_an_object_has_a_canvas_for_each_view_but_none_for_a_copy(folder):
+    canvases = documents_in(folder)[1]["Check"]["items"]
+    assert [canvas["label"]["none"] for canvas in canvases] == [[CHECK], [PAINTING]]
+    assert ["annotations" in canvas for canvas in canvases] == [True, False]
+    assert not any("service" in canvas for canvas in canvases)
+
+
 def test_only_the_chosen_columns_are_published_and_as_text(folder, served):
     manifests = documents_in(folder)[1]
     assert manifests["<b>Bold</b>"]["metadata"][0]["value"] == {"none": ["<b>Bold</b> "]}
@@ -81,10 +89,10 @@ def test_an_image_server_takes_the_place_of_the_pictures(served):
     assert not (served / "images").exists()
 
 
-def test_what_is_withdrawn_leaves_no_trace(book, tmp_path):
-    export_iiif(book.catalogue, tmp_path, base_url=BASE)
-    report = export_iiif(book.catalogue, tmp_path, base_url=BASE, text=CHECK)
-    assert (report.written, report.unchanged, report.withdrawn) == (1, 2, 10)
+def test_what_is_withdrawn_leaves_no_trace(book, folder, tmp_path):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    report = export_iiif(book.catalogue, tmp_path, base_url=BASE, image_size=120, text=CHECK)
+    assert (report.written, report.unchanged, report.withdrawn) == (2, 1, 7)
     assert not any(name.encode() in b"".join(snapshot(tmp_path).values()) for name in (BLUE_ROSE, SCRIPT))
 
 

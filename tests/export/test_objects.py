@@ -1,8 +1,6 @@
 import csv
 
 import openpyxl
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
@@ -32,17 +30,9 @@ def test_the_command_writes_corrected_objects_and_pieces_in_plain_words(book, tm
     assert "does not go with" in str(CliRunner().invoke(app, [*command, "--base-url", "a"]).exception)
 
 
-def test_an_object_has_one_row_from_its_best_view_that_passes(scratch, tmp_path):
-    file = scratch.catalogue.out_folder.groups
-    groups = pq.read_table(file)
-    views = {CHECK: 1, PAINTING: 2}
-    rows = [
-        row | {"object": "T.1-1900", "view_order": views[row["path"]]} if row["path"] in views else row
-        for row in groups.to_pylist()
-    ]
-    pq.write_table(pa.Table.from_pylist(rows, groups.schema), file)
+def test_an_object_has_one_row_from_its_best_view_that_passes(book, tmp_path):
     for filters, image in ({}, CHECK), ({"kind": "irregular"}, PAINTING):
-        written = rows_in(export_objects(scratch.catalogue, tmp_path, columns=["Maker"], **filters).main_file)
+        written = rows_in(export_objects(book.catalogue, tmp_path, columns=["Maker"], **filters).main_file)
         assert [row["Image"] for row in written if row["Object"] == "T.1-1900"] == [image]
         assert "Maker" in written[0] and "Donor" not in written[0]
 
