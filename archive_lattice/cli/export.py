@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from archive_lattice.cli.filtering import MovedArchive, Out, split_names, with_filters
+from archive_lattice.cli.filtering import MovedArchive, Out, ShowsOption, split_names, with_filters
 from archive_lattice.cli.progress import progress_bar
 from archive_lattice.errors import UsageError
 from archive_lattice.query.filters import Choices
@@ -50,7 +50,11 @@ def export(
     ] = None,
     image_size: Annotated[
         int | None,
-        typer.Option(min=16, max=4096, metavar="PX", help="IIIF: the longer side of each picture, or 1024."),
+        typer.Option(min=16, max=4096, metavar="PX", help="IIIF: the longer side of each picture, or 2048."),
+    ] = None,
+    shows: ShowsOption = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Take only the first so many cloths.")
     ] = None,
     archive: MovedArchive = None,
     choices: Choices,
@@ -73,7 +77,7 @@ def export(
         if name not in _OPTIONS_OF[form]:
             raise UsageError(f"--{name.replace('_', '-')} does not go with --as {form}.")
     catalogue = Catalogue(out, archive=archive)
-    options |= choices
+    options |= {"shows": shows, "limit": limit, **choices}
     with progress_bar("Reading the catalogue", "Exporting") as on_progress:
         if form == "objects":
             report = export_objects(catalogue, target, **options)

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 import msgspec
@@ -21,7 +22,7 @@ from archive_lattice.export.files import Delivery, Drawing, ExportReport, OnProg
 from archive_lattice.export.manifests import MANIFEST_NEEDS, Json
 from archive_lattice.export.selection import (
     OBJECT,
-    chosen,
+    Selection,
     record_columns,
     refuse_likely_mistake,
     without_copies,
@@ -30,15 +31,14 @@ from archive_lattice.export.tables import BATCH_ROWS
 from archive_lattice.images import jpeg
 from archive_lattice.images.resize import fitted
 from archive_lattice.query.database import Database, consult
-from archive_lattice.query.filters import choices_of
 from archive_lattice.query.reader import Catalogue
 from archive_lattice.query.sql import listed
 
 COLLECTION_NAME = "collection.json"
 # This is where `python -m http.server` serves a folder.
 LOCAL_ADDRESS = "http://localhost:8000"
-# A picture of this many pixels along its long side fills a viewer, and a working copy nearly always has them.
-IMAGE_SIZE = 1024
+# With this many pixels along its long side, a page still shows the designs of its swatches.
+IMAGE_SIZE = 2048
 
 
 def export_iiif(
@@ -50,7 +50,7 @@ def export_iiif(
     image_size: int | None = None,
     columns: Sequence[str] = (),
     on_progress: OnProgress = None,
-    **filters: object,
+    **filters: Any,
 ) -> ExportReport:
     """Write a IIIF Presentation 3 manifest for each object, and a collection of them.
 
@@ -65,13 +65,13 @@ def export_iiif(
     image_server
         The prefix of a IIIF Image API 3 server that knows each image by its path in the archive.
     image_size
-        Without a server, a JPEG of each image is written with this many pixels along its long side: 1024.
+        Without a server, a JPEG of each image is written with this many pixels along its long side: 2048.
     columns
         The columns of the records to publish. By default, none.
     on_progress
         Is called with the number of pictures done and their total.
     **filters
-        As for `Catalogue.find`.
+        As for `Catalogue.find`, with its `shows` and `limit`.
 
     Returns
     -------
@@ -85,14 +85,14 @@ def export_iiif(
     links = _Links(
         _address(base_url or LOCAL_ADDRESS), image_server and _address(image_server), image_size or IMAGE_SIZE
     )
-    choices, destination = choices_of(filters), Destination(Path(target), catalogue.out_folder, "iiif")
+    selection, destination = Selection.of(**filters), Destination(Path(target), catalogue.out_folder, "iiif")
     quality = catalogue.settings.thumbnail.quality
 
     def read(database: Database) -> tuple[pa.Table, list[str], str | None]:
         record = record_columns(database, columns)
         rows = database.connection.sql(
             f"""SELECT {OBJECT} AS object, _part, image_hash, {listed([*MANIFEST_NEEDS, *record])}
-            FROM {without_copies(chosen(database, choices))} ORDER BY 1, view_order, path, piece"""
+            FROM {without_copies(selection.cloths(database))} ORDER BY 1, view_order, path, piece"""
         )
         title = database.columns.title
         return rows.to_arrow_table(), record, title if title in record else None
@@ -102,7 +102,7 @@ def export_iiif(
         return jpeg.encode(picture.region(0, 0, picture.width, picture.height, size=links.size), quality)
 
     table, record, title = consult(catalogue.out_folder, read)
-    refuse_likely_mistake(catalogue, choices, len(table))
+    refuse_likely_mistake(catalogue, selection.choices, len(table))
     with destination:
         delivery, references = Delivery(catalogue, destination), []
         if not image_server:
@@ -116,6 +116,7 @@ def export_iiif(
         delivery.put(COLLECTION_NAME, msgspec.json.encode(collection))
         delivery.withdraw_all_but(delivery.current)
     delivery.report.main_file = destination.folder / COLLECTION_NAME
+    delivery.report.notes += selection.notes()
     if not base_url:
         delivery.report.notes.append(
             f"Its links are for a trial at {LOCAL_ADDRESS}. To publish, give a base URL."

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from archive_lattice.catalogue.boxes import box_of
+from archive_lattice.catalogue.boxes import box_columns, box_of
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.export.wording import WORDING_NEEDS, heading, repeat_line, review_words, size_in_cm
 from archive_lattice.lattice.geometry import Box
@@ -46,7 +46,10 @@ def manifest(address: str, label: str, main: Row, record: Sequence[str], canvase
 
 
 def canvas(address: str, cloths: Sequence[Row], image: Json | None) -> Json:
-    """One picture, in the pixels of its upright master, with annotations for the rows of its `cloths`."""
+    """One picture, with annotations for the rows of its `cloths`."""
+    if image:
+        # A canvas may differ in size from its image, but Mirador then misplaces the annotations.
+        cloths = [_resized(row, image["width"], image["height"]) for row in cloths]
     first = cloths[0]
     painting = [_annotation(f"{address}/image", "painting", image, address)] if image else []
     result = {
@@ -71,6 +74,20 @@ def canvas(address: str, cloths: Sequence[Row], image: Json | None) -> Json:
             }
         ]
     return result
+
+
+def _resized(row: Row, width: int, height: int) -> Row:
+    """The row, in the pixels of a copy of its image that has this size."""
+    if (width, height) == (row["width"], row["height"]):
+        return row
+    across, down = width / row["width"], height / row["height"]
+    lengths = {
+        name: row[name] and row[name] * across
+        for name in ("repeat_width_px", "repeat_height_px", "scale_ppi")
+    }
+    for name in "cloth", "crop":
+        lengths |= box_columns(name, box_of(name, row).scaled(across, down))
+    return row | lengths | {"width": width, "height": height}
 
 
 def _notes(canvas: str, row: Row) -> list[Json]:

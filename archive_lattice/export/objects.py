@@ -15,7 +15,7 @@ from archive_lattice.export.destination import Destination
 from archive_lattice.export.files import ExportReport, Place
 from archive_lattice.export.selection import (
     OBJECT,
-    chosen,
+    Selection,
     record_columns,
     refuse_likely_mistake,
     without_copies,
@@ -31,7 +31,6 @@ from archive_lattice.export.wording import (
 )
 from archive_lattice.query.colour_names import nearest_names
 from archive_lattice.query.database import Database, consult
-from archive_lattice.query.filters import choices_of
 from archive_lattice.query.hues import LEAST_SHARE
 from archive_lattice.query.reader import Catalogue
 from archive_lattice.query.sql import listed
@@ -82,7 +81,7 @@ def export_objects(
     *,
     format: TableFormat | None = None,
     columns: Sequence[str] | None = None,
-    **filters: object,
+    **filters: Any,
 ) -> ExportReport:
     """Write a spreadsheet with a row for each object, and for each piece of a page.
 
@@ -97,14 +96,14 @@ def export_objects(
     columns
         The columns of the records to include. By default, all of them.
     **filters
-        As for `Catalogue.find`.
+        As for `Catalogue.find`, with its `shows` and `limit`.
 
     Returns
     -------
     ExportReport
         Its `main_file` is the spreadsheet.
     """
-    choices, file = choices_of(filters), _file_of(Path(target).expanduser(), format)
+    selection, file = Selection.of(**filters), _file_of(Path(target).expanduser(), format)
     destination, name = Destination(file.parent, catalogue.out_folder, "objects"), escape_path(file.name)
 
     def read(database: Database) -> pa.Table:
@@ -113,7 +112,7 @@ def export_objects(
         # The whole views of an object compete for one row, and each piece has a row to itself.
         rows = database.connection.sql(
             f"""SELECT {OBJECT} AS object, {_MAIN_COLOURS} AS colours, {listed([*_NEEDS, *records])}
-            FROM {without_copies(chosen(database, choices))}
+            FROM {without_copies(selection.cloths(database))}
             QUALIFY piece IS NOT NULL
                 OR row_number() OVER (PARTITION BY {OBJECT}, piece ORDER BY view_order, path) = 1
             ORDER BY 1, path, piece"""
@@ -121,14 +120,14 @@ def export_objects(
         return _in_words(rows, records, known.title)
 
     table, content = consult(catalogue.out_folder, read), io.BytesIO()
-    refuse_likely_mistake(catalogue, choices, len(table))
+    refuse_likely_mistake(catalogue, selection.choices, len(table))
     if file.suffix.lower() == ".xlsx":
         write_workbook(table, content, "Objects")
     else:
         write_csv(table, content)
     with destination:
         destination.write(name, content.getvalue())
-    notes = [f"It has {len(table):,} {'row' if len(table) == 1 else 'rows'}."]
+    notes = [f"It has {len(table):,} {'row' if len(table) == 1 else 'rows'}.", *selection.notes()]
     return ExportReport(destination.folder / file.name, written=1, notes=notes)
 
 

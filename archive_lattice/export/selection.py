@@ -1,12 +1,14 @@
 """Which cloths, and which columns of their records, an export takes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from archive_lattice.errors import UsageError
 from archive_lattice.query import omissions
 from archive_lattice.query.database import Database
-from archive_lattice.query.filters import Choices, passing
+from archive_lattice.query.filters import Choices, choices_of, passing
+from archive_lattice.query.finding import find
 from archive_lattice.query.reader import Catalogue
 
 OBJECT = "coalesce(object, path)"
@@ -15,10 +17,35 @@ PICTURE = "coalesce(duplicate_of, path)"
 """SQL for a name that the copies of one picture share."""
 
 
-def chosen(database: Database, choices: Choices) -> str:
-    """A subquery for the cloths and pieces that have been analysed and pass the filters."""
-    omissions.warn(database, choices)
-    return f"(FROM located_cloths WHERE image_hash IS NOT NULL AND {passing(choices, database.columns)})"
+@dataclass(frozen=True)
+class Selection:
+    """The cloths and pieces that pass some filters, or the `limit` of them likeliest to show something."""
+
+    choices: Choices
+    shows: str | None = None
+    limit: int | None = None
+
+    @classmethod
+    def of(cls, shows: Any = None, limit: Any = None, **filters: object) -> Self:
+        """From the keywords of `Catalogue.find`."""
+        if shows is not None and limit is None:
+            raise UsageError("`shows` only orders the cloths, so give a limit too: how many to take.")
+        return cls(choices_of(filters), shows, limit)
+
+    def cloths(self, database: Database) -> str:
+        """A subquery for those of them that have been analysed."""
+        analysed = "FROM located_cloths WHERE image_hash IS NOT NULL"
+        if self.limit is None:
+            omissions.warn(database, self.choices)
+            return f"({analysed} AND {passing(self.choices, database.columns)})"
+        first = find(database, self.choices, columns=["path", "piece"], shows=self.shows, limit=self.limit)
+        database.connection.register("first_found", first)
+        name = "(path, coalesce(piece, 0))"
+        return f"({analysed} AND {name} IN (SELECT {name} FROM first_found))"
+
+    def notes(self) -> list[str]:
+        """What the user should know of how they were chosen."""
+        return [f"That they show {self.shows!r} is a model's guess."] if self.shows else []
 
 
 def without_copies(cloths: str) -> str:

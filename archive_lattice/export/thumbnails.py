@@ -11,7 +11,7 @@ from archive_lattice.catalogue.repeat import Repeat
 from archive_lattice.export.destination import Destination
 from archive_lattice.export.files import Delivery, Drawing, ExportReport, OnProgress, file_name
 from archive_lattice.export.pictures import Pictures
-from archive_lattice.export.selection import chosen
+from archive_lattice.export.selection import Selection
 from archive_lattice.images import jpeg
 from archive_lattice.images.resize import fit
 from archive_lattice.query.database import Database, consult
@@ -38,7 +38,7 @@ def write_thumbnails(
     recipe = f"md5(concat({_RECIPE}, ' ', {side}))"
 
     def listed(database: Database) -> list[tuple[str, str, int | None, str, int]]:
-        cloths = chosen(database, choices)
+        cloths = Selection(choices).cloths(database)
         return database.connection.sql(
             f"""WITH taken AS (SELECT _part, path, piece, {recipe}, piece_count FROM {cloths})
             SELECT _part, path, NULL, {recipe}, coalesce(piece_count, 0)

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -14,11 +15,10 @@ from archive_lattice.export.destination import Destination
 from archive_lattice.export.files import Delivery, Drawing, ExportReport, OnProgress, Place, file_name
 from archive_lattice.export.pictures import Pictures
 from archive_lattice.export.printing import SUFFIXES, TileFormat, caption_in, tile_file
-from archive_lattice.export.selection import chosen, refuse_likely_mistake
+from archive_lattice.export.selection import Selection, refuse_likely_mistake
 from archive_lattice.export.tables import write_csv
 from archive_lattice.export.tiling import make_tile
 from archive_lattice.query.database import Database, consult
-from archive_lattice.query.filters import choices_of
 from archive_lattice.query.reader import Catalogue
 from archive_lattice.query.sql import unknown
 
@@ -34,7 +34,7 @@ def export_tiles(
     *,
     format: TileFormat = "png",
     on_progress: OnProgress = None,
-    **filters: object,
+    **filters: Any,
 ) -> ExportReport:
     """Write a seamless tile of each cloth and piece that repeats, at its master's full resolution.
 
@@ -49,7 +49,7 @@ def export_tiles(
     on_progress
         Is called with the number of tiles done and their total.
     **filters
-        As for `Catalogue.find`.
+        As for `Catalogue.find`, with its `shows` and `limit`.
 
     Returns
     -------
@@ -58,12 +58,12 @@ def export_tiles(
     """
     if format not in SUFFIXES:
         raise unknown("format", format, SUFFIXES)
-    choices, pictures = choices_of(filters), Pictures(catalogue.out_folder)
+    selection, pictures = Selection.of(**filters), Pictures(catalogue.out_folder)
     destination = Destination(Path(target), catalogue.out_folder, "tiles")
     refusals: dict[tuple[str, int | None], str] = {}
 
     def listed(database: Database) -> list[tuple[str, str, int | None, str, str]]:
-        rows = f"SELECT _part, path, piece, {_RECIPE}, kind FROM {chosen(database, choices)}"
+        rows = f"SELECT _part, path, piece, {_RECIPE}, kind FROM {selection.cloths(database)}"
         return database.connection.sql(f"{rows} ORDER BY path, piece").fetchall()
 
     def draw(row: Row) -> bytes | None:
@@ -74,7 +74,7 @@ def export_tiles(
             return None
 
     rows = consult(catalogue.out_folder, listed)
-    refuse_likely_mistake(catalogue, choices, len(rows))
+    refuse_likely_mistake(catalogue, selection.choices, len(rows))
     drawings = [
         Drawing(part, path, piece, file_name(path, piece, SUFFIXES[format]), recipe)
         for part, path, piece, recipe, kind in rows
@@ -87,6 +87,7 @@ def export_tiles(
         delivery.withdraw_all_but(delivery.current)
     report = delivery.report
     report.main_file = destination.folder / LIST_NAME
+    report.notes += selection.notes()
     if without := len(rows) - len(drawings) + len(refusals):
         report.notes.append(
             f"No whole repeat is in view on {without:,} of {len(rows):,} cloths, so they have no tile."

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from typer.testing import CliRunner
 
-from archive_lattice import Catalogue, synthetic
+from archive_lattice import Catalogue, index, synthetic
 from archive_lattice.cli import app
 from archive_lattice.cli.demo_archive import ITEMS
 from archive_lattice.errors import ArchiveLatticeError
@@ -17,7 +17,9 @@ def run(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
-def test_the_demo_indexes_its_archive_suggests_what_works_and_can_be_run_again(tmp_path, monkeypatch):
+def test_the_demo_indexes_its_archive_suggests_what_works_and_can_be_run_again(client, tmp_path, monkeypatch):
+    monkeypatch.setattr("archive_lattice.pipeline.run.index", partial(index, client=client))
+    monkeypatch.setattr("archive_lattice.design.registration.CHART_SAMPLES", 100)
     # The last item is a master of 20 megapixels, which would take most of the time.
     small = partial(synthetic.pattern, 260, 200, synthetic.half_drop(44, 60))
     monkeypatch.setattr(

@@ -56,16 +56,16 @@ def test_every_document_follows_the_published_schema(folder, served):
 
 def test_a_page_has_its_picture_its_scale_and_its_pieces(book, folder):
     (canvas,) = documents_in(folder)[1]["=1+1"]["items"]
-    assert (canvas["width"], canvas["height"]) == (240, 220)
-    assert canvas["service"][0]["physicalScale"] == pytest.approx(0.1)
+    assert (canvas["width"], canvas["height"]) == (120, 110)
+    assert canvas["service"][0]["physicalScale"] == pytest.approx(0.2)
     image = canvas["items"][0]["items"][0]["body"]
     with Image.open(file_of(folder, image["id"])) as picture:
         assert picture.size == (image["width"], image["height"]) == (120, 110)
     *_, piece, repeat = canvas["annotations"][0]["items"]
     assert piece["body"]["value"] == "Piece 2 (24 x 17 cm): Half-drop repeat, 4 x 5.6 cm"
-    assert piece["target"] == f"{canvas['id']}#xywh=0,50,240,170"
+    assert piece["target"] == f"{canvas['id']}#xywh=0,25,120,85"
     _, y, *size = map(int, repeat["target"]["selector"][0]["value"].removeprefix("xywh=").split(","))
-    assert y >= 50 and size == pytest.approx([40, 56], abs=1)
+    assert y >= 25 and size == pytest.approx([20, 28], abs=1)
 
 
 def test_an_object_has_a_canvas_for_each_view_but_none_for_a_copy(folder):
@@ -84,7 +84,9 @@ def test_only_the_chosen_columns_are_published_and_as_text(folder, served):
 
 
 def test_an_image_server_takes_the_place_of_the_pictures(served):
-    image = documents_in(served)[1][ROSE]["items"][0]["items"][0]["items"][0]["body"]
+    (canvas,) = documents_in(served)[1][ROSE]["items"]
+    image = canvas["items"][0]["items"][0]["body"]
+    assert (canvas["width"], canvas["height"]) == (240, 220)
     assert image["service"][0]["id"] == "https://example.org/3/florals%2Frose.png"
     assert not (served / "images").exists()
 

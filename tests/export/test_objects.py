@@ -37,6 +37,16 @@ def test_an_object_has_one_row_from_its_best_view_that_passes(book, tmp_path):
         assert "Maker" in written[0] and "Donor" not in written[0]
 
 
+def test_a_limit_takes_the_cloths_likeliest_to_show_something(book, tmp_path, monkeypatch):
+    monkeypatch.setattr("archive_lattice.query.subjects.Subjects.__init__", lambda *arguments: None)
+    monkeypatch.setattr("archive_lattice.query.subjects.Subjects.score", lambda self, words: "piece")
+    report = export_objects(book.catalogue, tmp_path, shows="birds", limit=1)
+    assert [(row["Image"], row["Piece"]) for row in rows_in(report.main_file)] == [(BLUE_ROSE, "2")]
+    assert "a model's guess" in report.notes[-1]
+    with pytest.raises(UsageError, match="give a limit"):
+        export_objects(book.catalogue, tmp_path, shows="birds")
+
+
 def test_only_its_own_spreadsheet_is_replaced(sampler, tmp_path):
     (tmp_path / "records.csv").write_text("mine")
     with pytest.raises(Occupied):

@@ -11,6 +11,12 @@ from archive_lattice.errors import UsageError
 from tests.sampler import BLUE_ROSE, CHECK, PAINTING, ROSE, snapshot
 
 
+@pytest.fixture(autouse=True)
+def coarse_chart(monkeypatch):
+    """These tests are of the files, so the repeats are aligned as cheaply as can be."""
+    monkeypatch.setattr("archive_lattice.design.registration.CHART_SAMPLES", 100)
+
+
 def notes_in(report):
     with report.main_file.open(encoding="utf-8-sig") as file:
         return {row["Tile"]: row["Note"] for row in csv.DictReader(file)}

@@ -60,10 +60,11 @@ def test_draped_cloth_is_flattened():
     pixels, coordinates = synthetic.draped(synthetic.textile(BASIS), 360, 320)
     nodes = np.full((12, 12, 2), np.nan)
     first = np.floor(coordinates.min(axis=(0, 1)))
-    for j, i in np.ndindex(12, 12):
-        gaps = np.abs(coordinates - (first + np.array([i, j]))).sum(axis=2)
-        if gaps.min() < 0.03:
-            nodes[j, i] = np.unravel_index(gaps.argmin(), gaps.shape)[::-1]
+    gaps = np.abs(coordinates - coordinates.round()).sum(axis=2)
+    # The nearest pixel to each node is written last.
+    for y, x in sorted(np.argwhere(gaps < 0.03).tolist(), key=lambda place: -gaps[*place]):
+        i, j = (coordinates[y, x].round() - first).astype(int)
+        nodes[j, i] = x, y
     tile = tile_of(pixels, mesh=Mesh.from_grids([nodes]))
     assert tile.layout.name == "straight"
     assert worst_patch(tile.pixels, synthetic.pattern(64, 56, BASIS)) < 1.5 * CLEAN_TILE
