@@ -102,7 +102,7 @@ class Subjects:
         source, name = source_in_use(self._out_folder), f"shows_{uuid4().hex}"
         assert source, "its absence is an obstacle"
         with _encoding:
-            unit = _encoder(source.model).embed(words)
+            unit = _encoder(source.model).embed_subject(words)
         cursor.register("scored", Embeddings(self._out_folder, source).similarities(unit))
         cursor.execute(f"CREATE TABLE {name} AS SELECT hash(key) AS _key, score AS _score FROM scored")
         return name

@@ -26,6 +26,8 @@ from archive_lattice.subjects.transformer import Transformer
 VISION, TEXT = "vision_model.", "text_model."
 # This table is half of the model. It stays on disk, since a search needs only a few of its rows.
 VOCABULARY = f"{TEXT}embeddings.token_embedding.weight"
+# A search is the mean of these. On the labelled `tune` fold, that does better than the words alone.
+PHRASINGS = "a textile with {}", "{}"
 
 
 class _Size(msgspec.Struct):
@@ -73,6 +75,10 @@ class TextEncoder:
             self._padding = padding
             self._network = Transformer(_weights(folder, TEXT), read_config(folder).text_config)
             self._length = len(self._network.weights["embeddings.position_embedding.weight"])
+
+    def embed_subject(self, words: str) -> np.ndarray:
+        """The unit vector by which to rank textiles that show what the words say."""
+        return _unit(np.sum([self.embed(phrasing.format(words)) for phrasing in PHRASINGS], axis=0))
 
     def embed(self, words: str) -> np.ndarray:
         """The unit vector of some words. Raises UsageError if they are more than the model reads."""

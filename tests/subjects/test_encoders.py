@@ -38,3 +38,14 @@ def test_more_words_than_the_model_reads_are_refused(model):
 def test_half_precision_weights_give_the_same_vectors(model, tmp_path):
     half = find_model(str(save_model(tmp_path, random_weights(), np.float16)))
     assert TextEncoder(half).embed("red") == pytest.approx(TextEncoder(model).embed("red"), abs=0.01)
+
+
+def test_a_subject_lies_between_the_bare_words_and_a_phrase(model):
+    encoder = TextEncoder(model)
+    subject, bare, phrase = (
+        encoder.embed_subject("red"),
+        encoder.embed("red"),
+        encoder.embed("a textile with red"),
+    )
+    assert subject @ bare == pytest.approx(subject @ phrase, abs=1e-5)
+    assert subject @ bare > bare @ phrase

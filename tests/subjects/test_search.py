@@ -34,7 +34,9 @@ def test_each_piece_is_scored_by_its_own_preview(works, tiny_model):
     previews = [
         Image.open(io.BytesIO(each["preview"]["bytes"])) for each in works.stored("page.png")["pieces"]
     ]
-    expected = np.stack(list(map(ImageEncoder(model).embed, previews))) @ TextEncoder(model).embed("red")
+    expected = np.stack(list(map(ImageEncoder(model).embed, previews))) @ TextEncoder(model).embed_subject(
+        "red"
+    )
     found = works.catalogue.find(shows="red", text="page").sort_by("piece")
     assert abs(expected[0] - expected[1]) > 0.05
     assert found["shows_score"].to_pylist() == pytest.approx(expected, abs=0.01)
