@@ -150,7 +150,7 @@ GROUP_COLUMNS = (
     Column("duplicate_of", TEXT, "The `path` of the best copy of the same picture; null for that copy"),
     Column("object", TEXT, "The same for all views of one object: its number, or else a path"),
     Column("view_order", WHOLE, "From 1, for the image that best stands for its object, such as the front"),
-    Column("family", TEXT, "The same for all colourways and objects of one design"),
+    Column("family", TEXT, "The same for all colourways and objects of one design. A piece has its own"),
 )
 """These depend on other rows, so they are kept beside the parts, and join into the table `images`."""
 SHARED_COLUMNS = ("colours", "ground_colour")
