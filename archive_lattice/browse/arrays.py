@@ -5,7 +5,7 @@ force. So DuckDB works out each condition, field and order once, and NumPy combi
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -78,7 +78,7 @@ class Arrays:
         return passes
 
     def field(self, expression: str) -> Field:
-        return _kept(self._fields, expression, lambda sql: self._filled(Field(), sql, "true"), MOST_FIELDS)
+        return _kept(self._fields, expression, self._field, MOST_FIELDS)
 
     def order(self, ordering: str) -> np.ndarray:
         """All the rows, in a SQL order."""
@@ -104,8 +104,7 @@ class Arrays:
             del self._orders[ordering]
         if changed is None:
             self._group()
-        for expression, field in self._fields.items():
-            self._filled(field, expression, condition)
+        self._fill(self._fields, condition)
 
     def _group(self) -> None:
         """Put each object's rows together, its best view first."""
@@ -119,10 +118,16 @@ class Arrays:
         mask[self._rows(f"WHERE {condition}")] = True
         return mask
 
-    def _filled(self, field: Field, expression: str, condition: str) -> Field:
-        rows, values = self._select(f"SELECT _row, {expression} FROM gallery WHERE {condition}").columns
-        field.put(_numbers(rows.combine_chunks()), values, self._size)
+    def _field(self, expression: str) -> Field:
+        self._fill({expression: (field := Field())}, "true")
         return field
+
+    def _fill(self, fields: Mapping[str, Field], condition: str) -> None:
+        rows, *columns = self._select(
+            f"SELECT {', '.join(['_row', *fields])} FROM gallery WHERE {condition}"
+        ).columns
+        for field, values in zip(fields.values(), columns, strict=True):
+            field.put(_numbers(rows.combine_chunks()), values, self._size)
 
     def _rows(self, clause: str) -> np.ndarray:
         return _numbers(self._select(f"SELECT _row FROM gallery {clause}")[0].combine_chunks())

@@ -10,6 +10,8 @@ export class Unanswered extends Refusal {}
 export class Outdated extends Refusal {}
 
 const RETRY_DELAYS = [200, 800]; // milliseconds
+/** Costly work waits this many milliseconds, so that none is done for images that someone only pages past. */
+export const LINGERING = 120;
 
 /** @param {number} milliseconds */
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

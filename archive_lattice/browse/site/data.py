@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
+import pyarrow as pa
 
 from archive_lattice.browse.facets import MetadataFacet
 from archive_lattice.browse.gallery import PAGE_ROWS, Gallery, Listing
@@ -47,7 +48,8 @@ def data_files(
         files[f"cards-{shard}"] = as_script(cards[start : start + PAGE_ROWS])
         files[f"details-{shard}"] = as_script(details[start : start + PAGE_ROWS])
     for place, order in enumerate(orders[1:], 1):
-        files[f"order-{place}"] = as_script([numbers[id] for id in _values(gallery, "_id", order)])
+        (ids,) = _sorted(gallery, "_id", order)
+        files[f"order-{place}"] = as_script([numbers[id] for id in ids.to_pylist()])
     for name, values in _columns(gallery, orders[0]):
         files[f"column-{name}"] = as_script(_coded(values))
     return files
@@ -77,19 +79,17 @@ def _columns(gallery: Gallery, order: str) -> Iterator[tuple[str, list[Any]]]:
     fields["years"] = "[year_from, year_to]" if gallery.columns.date else "[NULL, NULL]::INTEGER[]"
     # An object is given as a number, since its name may come from a column of the records that is withheld.
     fields |= {"object": "dense_rank() OVER (ORDER BY _object)", "view_order": "coalesce(view_order, 1)"}
-    for name, field in fields.items():
-        yield name, _values(gallery, field, order)
     facets = {facet.column: facet for facet in gallery.facets if isinstance(facet, MetadataFacet)}
-    for place, column in enumerate(gallery.columns.metadata):
-        if facet := facets.get(column):
-            values = [facet.spellings[value] for value in _values(gallery, facet.expression({}), order)]
-        else:
-            values = _values(gallery, identifier(column), order)
-        yield f"record-{place}", values
+    records = {f"record-{place}": column for place, column in enumerate(gallery.columns.metadata)}
+    for name, column in records.items():
+        fields[name] = facets[column].expression({}) if column in facets else identifier(column)
+    for name, values in zip(fields, _sorted(gallery, ", ".join(fields.values()), order), strict=True):
+        facet = facets.get(records.get(name))
+        yield name, [facet.spellings[value] for value in values.to_pylist()] if facet else values.to_pylist()
 
 
-def _values(gallery: Gallery, field: str, order: str) -> list[Any]:
-    return gallery.table(f"SELECT {field} FROM gallery ORDER BY {gallery.ordering(order)}")[0].to_pylist()
+def _sorted(gallery: Gallery, fields: str, order: str) -> list[pa.ChunkedArray]:
+    return gallery.table(f"SELECT {fields} FROM gallery ORDER BY {gallery.ordering(order)}").columns
 
 
 def _coded(values: Iterable[Any]) -> dict[str, list[Any]]:

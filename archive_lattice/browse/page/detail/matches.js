@@ -4,7 +4,7 @@
 
 import { catalogue } from "../catalogue.js";
 import { el, fill } from "../dom.js";
-import { messageOf, Outdated } from "../errors.js";
+import { LINGERING, messageOf, Outdated, pause } from "../errors.js";
 import { matchCards } from "../gallery/cards.js";
 
 /** @type {Likeness[]} */
@@ -27,6 +27,8 @@ export function matchList(image) {
   async function search() {
     const by = likeness();
     for (const button of buttons) button.ariaPressed = String(button.value === by);
+    await pause(LINGERING);
+    if (!list.isConnected) return;
     try {
       const matches = await catalogue.source.similar(image, by);
       if (by === likeness() && list.isConnected) fill(list, matchCards(matches));

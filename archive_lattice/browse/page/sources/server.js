@@ -3,13 +3,11 @@
 /** @import { Source } from "../types.js" */
 
 import { placeOf } from "../detail/geometry.js";
-import { Outdated, pause, persistently, Refusal, Unanswered } from "../errors.js";
+import { LINGERING, Outdated, pause, persistently, Refusal, Unanswered } from "../errors.js";
 import { recall, remember } from "../preferences.js";
 import { batchedPictures } from "./batches.js";
 
 const GONE = 410;
-// Someone who is paging through images quickly should not make the server decode each original.
-const LINGERING = 120; // milliseconds
 
 // The token is not kept in a cookie, which the browser would also send to other users' ports.
 const given = new URLSearchParams(location.search).get("token");
