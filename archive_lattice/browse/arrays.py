@@ -49,8 +49,9 @@ class Cards(NamedTuple):
         """For each of so many values, how many cards stand for a row that has it."""
         own, of_others = codes.take(self.leaders), codes.take(self.others)
         differs = of_others != own.take(self.card_of_other)
-        pairs = np.unique(self.card_of_other[differs] * values + of_others[differs])
-        return np.bincount(own, minlength=values) + np.bincount(pairs % values, minlength=values)
+        pairs = np.sort(self.card_of_other[differs] * values + of_others[differs])
+        further = pairs[_is_first(pairs)] % values  # This is several times as fast as `np.unique`.
+        return np.bincount(own, minlength=values) + np.bincount(further, minlength=values)
 
     def united(self, bits: np.ndarray) -> np.ndarray:
         """For each card, the bits that any of its rows has."""
@@ -89,9 +90,7 @@ class Arrays:
         if not by_object:
             return Cards(np.flatnonzero(passes), np.empty(0, int), np.empty(0, int))
         chosen = passes.take(self._by_object)
-        rows, objects = self._by_object[chosen], self._objects[chosen]
-        is_first = np.ones(len(rows), bool)
-        is_first[1:] = objects[1:] != objects[:-1]
+        rows, is_first = self._by_object[chosen], _is_first(self._objects[chosen])
         others = np.flatnonzero(~is_first)
         return Cards(rows[is_first], rows[others], others - np.arange(1, len(others) + 1))
 
@@ -140,6 +139,13 @@ def _kept(cache: OrderedDict[str, Kept], key: str, make: Callable[[str], Kept], 
     if len(cache) > most:
         cache.popitem(last=False)
     return cache[key]
+
+
+def _is_first(values: np.ndarray) -> np.ndarray:
+    """Whether each of some sorted values differs from the one before."""
+    is_first = np.ones(len(values), bool)
+    is_first[1:] = values[1:] != values[:-1]
+    return is_first
 
 
 def _numbers(array: pa.Array) -> np.ndarray:

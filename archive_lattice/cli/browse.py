@@ -76,8 +76,10 @@ def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_b
 
     logging.basicConfig(format="%(message)s")  # The server's warnings and faults go to the terminal.
     with Server(catalogue, port) as server, tempfile.TemporaryDirectory() as private:
-        # This reports a mistaken filter, and puts the cards in order before the page asks for them.
-        server.service.editions.newest().gallery.search(Listing(choices, next(iter(SORTS))))
+        # This reports a mistaken filter, and does the sorting and counting before the page asks.
+        gallery, listing = server.service.editions.newest().gallery, Listing(choices, next(iter(SORTS)))
+        gallery.search(listing)
+        gallery.counts(listing)
         url = f"{server.url}#{urlencode(choices, doseq=True)}".removesuffix("#")
         typer.echo(url)
         typer.echo("The gallery is at that address. Press Ctrl-C to stop.", err=True)
