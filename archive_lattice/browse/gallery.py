@@ -106,8 +106,8 @@ class Gallery:
         self.subjects = Subjects(out_folder, self.connection)
         self._arrays, self._using_arrays = Arrays(self.table), threading.Lock()
 
-    def revise(self, changes: Mapping[str, Row]) -> None:
-        """Lay corrections' columns, by `image_hash`, over those images' rows. Pieces may come and go."""
+    def revise(self, changes: Mapping[str, Row]) -> bool:
+        """Lay corrections' columns, by `image_hash`, over those images. True if pieces came or went."""
         condition = is_among("image_hash", changes)
         with self._using_arrays, self.connection.cursor() as cursor:
             table = self.table(
@@ -125,6 +125,7 @@ class Gallery:
                 self._arrays.revise(is_among("_row", table["_row"].to_pylist()), changed)
             else:
                 self._arrays.revise(condition, None)
+        return old.keys() != new.keys()
 
     def about(self) -> dict[str, Any]:
         """What the page needs to lay itself out: most of `About` in page/types.js."""
@@ -266,7 +267,9 @@ class Gallery:
         likeliest = f"{self.subjects.score(listing.shows)} DESC NULLS LAST, " if listing.shows else ""
         order = self._arrays.order(likeliest + self.ordering(listing.sort))
         has_card = np.isin(order, cards.leaders, kind="table") if len(order) else np.empty(0, bool)
-        rows = self.rows(f"SELECT _row FROM gallery WHERE _id = {literal(id)}") if id else []
+        rows = (
+            self.rows(f"SELECT _row FROM gallery WHERE {is_among('_id', [id, id_of(id, 1)])}") if id else []
+        )
         if not rows:
             return order[:0], False, order[has_card]
         here = int(np.argmax(order == rows[0]["_row"]))

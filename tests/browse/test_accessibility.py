@@ -29,6 +29,7 @@ _HAS_LINE_IN_VIEW = """() => {
 def test_every_view_meets_wcag(new_page, scratch, serve, options):
     page = new_page(**options)
     page.goto(f"{serve(scratch.catalogue).url}#where=maker=Morris&min_bic_ratio=1")
+    expect(page.locator("#total")).to_have_text("3 images")  # The page has its edition before the run begins.
     if options:
         press(page, "Filters")
     scratch.index()
@@ -73,6 +74,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_arrows_move_through_the_grid(pa
     press(page, "Filters")
     expect(page.get_by_role("button", name="Morris 4")).to_be_attached()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(page.locator("#grid li")).to_have_count(6)
     for key in "/", "ArrowDown", "ArrowDown", "ArrowRight", "Enter":
         page.keyboard.press(key)
     expect(page.locator("#heading .path")).to_have_text(BLUE_ROSE)

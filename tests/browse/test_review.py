@@ -1,5 +1,6 @@
 """Curators at work, alone and together, in headless Chromium."""
 
+import re
 import shutil
 import threading
 
@@ -164,13 +165,13 @@ def test_a_tile_in_progress_holds_up_no_decision(page, scratch, serve, monkeypat
 
     def slow_tile(*arguments, **options):
         started.set()
-        released.wait(60)
+        released.wait(600)
         return make_tile(*arguments, **options)
 
     monkeypatch.setattr(tiling, "make_tile", slow_tile)
     open_image(page, serve(scratch.catalogue), ROSE)
     press(page, "Make a seamless tile")
-    assert started.wait(60)
+    assert started.wait(600)
     keys(page, "n")
     expect(page.locator("#heading .summary")).to_have_text("No repeat")
     released.set()
@@ -213,6 +214,7 @@ def view_and_correct(page, server, path):
     expect(page.locator(".outcome")).to_contain_text("Corrected with new arrows")
     press(page, "Make a seamless tile")
     expect(page.get_by_role("link", name="Download the tile")).to_be_visible()
+    expect(page.locator("#tile")).to_contain_text(re.compile("Lay the tile|is a border"))
 
 
 def test_a_heic_master_is_viewed_and_corrected(page, scratch, serve):

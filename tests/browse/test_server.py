@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 from archive_lattice import synthetic
+from archive_lattice.browse.live import claims
 from archive_lattice.browse.live.access import token_for
 from archive_lattice.browse.live.editions import MOST_KEPT
 from archive_lattice.browse.live.server import Server
@@ -168,3 +169,11 @@ def test_a_bin_holds_its_lower_edge_and_the_end_bins_are_open(serve, tmp_path):
     edges = ask(server, "api/about")[1]["edges"]
     bins = dict(ask(server, "api/counts")[1]["bic_ratio"])
     assert bins == {0: 101, edges.index(1): 1, len(edges) - 2: 101}
+
+
+def test_a_claim_lapses_or_is_given_up(tmp_path, monkeypatch):
+    out_folder = OutFolder(tmp_path)
+    assert [claims.claim(out_folder, holder, ["a", "b"]) for holder in "ABC"] == ["a", "b", None]
+    claims.claim(out_folder, "A", [])
+    monkeypatch.setattr(claims, "LIFETIME", -1)
+    assert [claims.claim(out_folder, holder, ["b", "a"]) for holder in "CD"] == ["a", "a"]

@@ -10,6 +10,12 @@ from archive_lattice.browse.site.export import export
 from tests.browse.visiting import distinct, expect_open, press
 from tests.sampler import BLUE_ROSE, CHECK, ROSE, handmade
 
+# The page's own listener comes first, so by the time that this one is called the views are marked as busy.
+_GO_TO = """(address) => new Promise((resolve) => {
+  addEventListener("hashchange", () => resolve(), { once: true });
+  location.hash = address;
+})"""
+
 
 class CachingHandler(SimpleHTTPRequestHandler):
     """A strict web server that lets browsers keep every file for a day."""
@@ -54,8 +60,10 @@ def test_it_filters_and_counts_as_the_server_does(page, sampler, serve, site, ur
     export(sampler.catalogue, site, metadata=["file", "title", "maker", "date", "donor"])
 
     def shown(address, filters):
-        page.goto(f"{address}#sort=date&{filters}")
-        page.evaluate("() => new Promise(requestAnimationFrame)")
+        if not page.url.startswith(address):
+            page.goto(address)
+            expect(page.locator("#total")).to_have_text("6 images")
+        page.evaluate(_GO_TO, f"sort=date&{filters}")
         expect(page.locator('#grid[aria-busy="false"], #filters[aria-busy="false"]')).to_have_count(2)
         bars = page.locator(".histogram div").evaluate_all("bars => bars.map((bar) => bar.title)")
         return *(page.locator(part).all_text_contents() for part in ("#grid strong", "#filters button")), bars

@@ -75,9 +75,9 @@ class Edition:
             if (correction := self._corrections.in_force(row))
         }
         self.gallery.pending |= changes
-        self.gallery.revise(changes)
-        if any(row["corrected"] for row in [*rows, *changes.values()]):  # A design may have changed.
-            self.__dict__.pop("neighbours", None)
+        has_other_pieces = self.gallery.revise(changes)
+        if has_other_pieces or any(row["corrected"] for row in [*rows, *changes.values()]):
+            self.__dict__.pop("neighbours", None)  # A design may have changed.
 
 
 class Editions:

@@ -46,18 +46,18 @@ class Originals:
             del picture.patches[:-1]  # Panning would otherwise keep the whole master in memory.
         return jpeg.encode(pixels, self._catalogue.settings.thumbnail.quality)
 
-    def tile(self, row: Row) -> bytes:
-        """A PNG of the seamless tile of a whole row."""
+    def tile(self, row: Row) -> tuple[bytes, dict[str, str | None]]:
+        """A PNG of the seamless tile of a cloth's whole row, and how to lay it: its `caption` and `only`."""
         from archive_lattice.catalogue.boxes import box_of
         from archive_lattice.catalogue.masters import picture_of
         from archive_lattice.catalogue.repeat import Repeat
-        from archive_lattice.export.printing import tile_file
+        from archive_lattice.export.printing import caption, tile_file
         from archive_lattice.export.tiling import make_tile
 
         with self._tiling:
             picture = picture_of(self._catalogue.out_folder, row)
             made = make_tile(picture, Repeat.of(row), box_of("cloth", row))
-            return tile_file(made, row)
+            return tile_file(made, row), {"caption": caption(made, row), "only": made.only}
 
     def review(self, row: Row, decision: Review, **particulars: Any) -> None:
         """Record a decision. The parameters are those of `curation.reviewing.review`."""

@@ -1,5 +1,6 @@
 """Which request asks the service for what."""
 
+import json
 import re
 from collections.abc import Callable
 from http import HTTPStatus
@@ -25,6 +26,8 @@ class Reply(NamedTuple):
     content: bytes
     type: str
     status: HTTPStatus = HTTPStatus.OK
+    description: str = ""
+    """ASCII that goes with a picture, as the header X-Description."""
 
 
 class Request(NamedTuple):
@@ -79,7 +82,8 @@ def _answer_from(edition: Edition, service: Service, request: Request) -> Reply:
             region = Box(*whole_numbers(text, 4)) if (text := request.take("region")) else None
             return Reply(service.large_picture(edition, id, region), "image/jpeg")
         case "GET", "tile":
-            return Reply(service.tile(edition, id), "image/png")
+            png, laying = service.tile(edition, id)
+            return Reply(png, "image/png", description=json.dumps(laying))
         case "POST", "api/review":
             return as_json(service.decide(edition, request.body(Verdict)))
         case "POST", "api/offer":

@@ -88,6 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         route = address.path.removeprefix("/") or "index.html"
         request = Request(self.command, route, parse_qs(address.query), self._read_body)
+        self._is_read = False
         has_version = bool(request.take("v"))
         reply = self._reply(request)
         is_lasting = has_version and reply.type.startswith("image/")
@@ -96,8 +97,11 @@ class _Handler(BaseHTTPRequestHandler):
             "Content-Length": str(len(reply.content)),
             "Cache-Control": "private, max-age=31536000, immutable" if is_lasting else "no-store",
         }
+        if reply.description:
+            headers["X-Description"] = reply.description
         if reply.status != HTTPStatus.OK:
             headers["Connection"] = "close"  # The request's body may be unread.
+            self._drain()
         self.send_response(reply.status)
         for name, value in (headers | _HEADERS).items():
             self.send_header(name, value)
@@ -147,7 +151,14 @@ class _Handler(BaseHTTPRequestHandler):
             raise UsageError(
                 f"That file is over {LARGEST_UPLOAD >> 20} MB. Use `archive-lattice similar` for it."
             )
+        self._is_read = True
         return self.rfile.read(length)
+
+    def _drain(self) -> None:
+        """Closing a connection that holds unread data resets it, and the refusal may then never be seen."""
+        length = self.headers.get("Content-Length", "")
+        if not self._is_read and re.fullmatch("[0-9]{1,5}", length):  # Only an upload is any longer.
+            self.rfile.read(int(length))
 
 
 def _refusal(status: HTTPStatus, message: str) -> Reply:

@@ -162,7 +162,7 @@ class Service:
         row = self.editions.stored(edition.gallery.find(id, PLACE), PICTURE_NEEDS)
         return self._originals.large_picture(row, region)
 
-    def tile(self, edition: Edition, id: str) -> bytes:
+    def tile(self, edition: Edition, id: str) -> tuple[bytes, dict[str, str | None]]:
         place = edition.gallery.find(id, PLACE)
         return self._originals.tile(edition.shown(self.editions.stored(place), place["piece"]))
 

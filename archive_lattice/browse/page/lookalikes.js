@@ -5,7 +5,7 @@
 import { address } from "./address.js";
 import { clearAlert, showAlert } from "./alerts.js";
 import { catalogue, studio } from "./catalogue.js";
-import { byId, el, fill, svg, typedById } from "./dom.js";
+import { byId, dress, el, fill, svg, typedById } from "./dom.js";
 import { openNewest } from "./editions.js";
 import { messageOf } from "./errors.js";
 import { matchCards } from "./gallery/cards.js";
@@ -16,6 +16,8 @@ const chooser = typedById("picture-file", HTMLInputElement);
 
 /** The address, less any open image, from which the search was made. */
 let searchedFrom = "";
+/** The request for the best match's sharp picture, which lasts until it is aborted. */
+let sharpening = new AbortController();
 
 /** The results stay, beneath an image that is opened from them, until the visitor goes elsewhere. */
 export function closeLookalikesIfLeft() {
@@ -29,10 +31,18 @@ export function closeLookalikesIfLeft() {
 function outlined(match) {
   const { width, height, region } = match;
   const label = `${words.name(match)}${region ? ", with the matching part outlined" : ""}`;
+  const picture = svg("image", { href: catalogue.source.picture("page", match), width, height });
+  sharpening.abort();
+  sharpening = new AbortController();
+  // Without the master, the small preview stays.
+  catalogue.source.large(match, null, sharpening.signal).then(
+    (href) => dress(picture, { href }),
+    () => {},
+  );
   return svg(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
-    svg("image", { href: catalogue.source.picture("page", match), width, height }),
+    picture,
     region && ["shadow", "region"].map((name) => svg("polygon", { points: region.join(" "), class: name })),
   );
 }

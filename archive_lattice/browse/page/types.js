@@ -165,7 +165,7 @@
  * @property {(column: SmallPicture, image: Card) => string} picture The picture's address.
  * @property {(element: HTMLImageElement, column: SmallPicture, image: Card) => void} show Give a card
  *   its picture.
- * @property {(image: Details, region: Box | null, signal: AbortSignal) => Promise<string | null>} large
+ * @property {(image: Card & Pick<Details, "large">, region: Box | null, signal: AbortSignal) => Promise<string | null>} large
  *   The address of a sharper picture, if there is one. It lasts until the signal is aborted.
  * @property {Studio} [studio]
  */
@@ -178,10 +178,11 @@
  * @property {(image: Details, change: Arrangement, curator: string) => Promise<{isShown: boolean}>} arrange
  * @property {(filters: URLSearchParams, sort: string, turn: Turn) => Promise<Offer>} offer
  * @property {(turn: Turn) => Promise<boolean>} hold False if another curator has that cloth open.
- * @property {(image: Details) => Promise<Blob>} tile
+ * @property {(image: Details) => Promise<Tile>} tile
  * @property {(image: Details, verdict: Verdict, curator: string) => Promise<Outcome>} decide
  */
 
+/** @typedef {{file: Blob, caption: string, only: "across" | "down" | null}} Tile A border repeats one way. */
 /** @typedef {{isSaved: boolean, image: Details}} Outcome Nothing is saved if someone else decided first. */
 
 /**

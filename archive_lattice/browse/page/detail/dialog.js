@@ -13,7 +13,7 @@ import { view } from "../views.js";
 import { words } from "../words.js";
 import { factsOf } from "./facts.js";
 import { ARROW_KEYS } from "./handles.js";
-import { nextInQueue } from "./queue.js";
+import { hold, nextInQueue } from "./queue.js";
 import { review } from "./review.js";
 import { stage } from "./stage.js";
 import { dropWaiting, hasWaiting, inTurn } from "./turns.js";
@@ -146,7 +146,7 @@ async function step(way) {
     way === "next" && address.isReviewing()
       ? (await nextInQueue(id)).id
       : (await catalogue.source.place(filters, address.order(), id))[way];
-  if (neighbour && address.get("open") === id) await open(neighbour);
+  if (address.get("open") === id) await (neighbour ? open(neighbour) : isLive() && hold(id));
 }
 
 const requestClose = () => address.set({ open: null });

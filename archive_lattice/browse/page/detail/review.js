@@ -38,7 +38,7 @@ import { viewport } from "./viewport.js";
 
 const ON_THE_REPEAT = ["confirmed", "runner_up", "redrawn", "irregular"];
 const BOX_GUIDANCE =
-  "Drag a box around the piece, or click two of its corners, or move the dots with the arrow keys.";
+  "Drag a box around the piece, or click two of its corners, or move its handles with the arrow keys.";
 
 const panel = byId("review");
 const nameBox = typedById("curator", HTMLInputElement);

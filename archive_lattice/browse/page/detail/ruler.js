@@ -10,7 +10,7 @@ import { span } from "./span.js";
 import { viewport } from "./viewport.js";
 
 const GUIDANCE =
-  "Click two marks on the ruler, far apart, or move the numbered dots to them with the arrow keys.";
+  "Click two marks on the ruler, far apart, or move the numbered rings to them with the arrow keys.";
 
 /** @type {((key: string) => boolean) | null} Acts on a key while a ruler is measured, and says if it did. */
 let press = null;

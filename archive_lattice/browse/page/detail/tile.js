@@ -1,6 +1,6 @@
 // The seamless tile of the open image, made on request.
 
-/** @import { Details } from "../types.js" */
+/** @import { Details, Tile } from "../types.js" */
 
 import { showAlert } from "../alerts.js";
 import { studio } from "../catalogue.js";
@@ -12,16 +12,18 @@ let tileAddress = "";
 
 /**
  * @param {Details} image
- * @param {Blob} tile
+ * @param {Tile} tile
  */
-async function tileView(image, tile) {
-  const { width, height } = await createImageBitmap(tile);
+async function tileView(image, { file, caption, only }) {
+  const { width, height } = await createImageBitmap(file);
   URL.revokeObjectURL(tileAddress);
-  tileAddress = URL.createObjectURL(tile);
+  tileAddress = URL.createObjectURL(file);
   const download = `${words.fileName(image.path).replace(/\.[^.]*$/, "")}${image.piece ? `-${image.piece}` : ""}-tile.png`;
   const style = {
     backgroundImage: `url(${tileAddress})`,
     backgroundSize: width >= height ? "33.34% auto" : "auto 33.34%",
+    backgroundRepeat: only ? { across: "repeat-x", down: "repeat-y" }[only] : "repeat",
+    backgroundPosition: "center",
   };
   return [
     el(
@@ -30,7 +32,7 @@ async function tileView(image, tile) {
       el("a", { href: tileAddress, download }, "Download the tile"),
       ` (PNG, ${width} × ${height} px)`,
     ),
-    el("p", null, `${words.summary(image)}. Lay the tile in straight rows, as here.`),
+    el("p", null, caption),
     el("div", { class: "tiled", role: "img", "aria-label": "The tile, laid edge to edge", style }),
   ];
 }

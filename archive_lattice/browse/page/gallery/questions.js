@@ -53,7 +53,11 @@ export function yearSection() {
 /** @returns {Section} */
 export function showsSection() {
   const { shows } = catalogue.about;
-  const box = el("input", { type: "search", placeholder: "birds", "aria-label": "What the picture shows" });
+  const box = el("input", {
+    type: "search",
+    placeholder: "such as birds",
+    "aria-label": "What the picture shows",
+  });
   const note = el("p", { class: "note", role: "status" });
   const { send, draw } = tied("shows", (words) => {
     box.value = words;

@@ -40,15 +40,15 @@ async function ask(route, parameters, options) {
       "The server is not answering. If it has stopped, start “archive-lattice browse” again.",
     );
   }
-  if (response.ok) return content;
+  if (response.ok) return { content, description: response.headers.get("X-Description") ?? "" };
   if (content.type !== "application/json")
     throw new Unanswered(`The request failed with status ${response.status}.`);
   const { error } = JSON.parse(await content.text());
   throw response.status === GONE ? new Outdated(error) : new Refusal(error);
 }
 
-/** @param {Blob} content */
-const parsed = async (content) => JSON.parse(await content.text());
+/** @param {{content: Blob}} reply */
+const parsed = async ({ content }) => JSON.parse(await content.text());
 
 /**
  * @param {string} name
@@ -91,7 +91,8 @@ export const serverSource = {
   async large({ path, version }, region, signal) {
     await pause(LINGERING);
     const parameters = { id: path, v: version, region: region?.join() ?? "" };
-    const picture = URL.createObjectURL(await persistently(() => ask("large", parameters, { signal })));
+    const { content } = await persistently(() => ask("large", parameters, { signal }));
+    const picture = URL.createObjectURL(content);
     signal.addEventListener("abort", () => URL.revokeObjectURL(picture));
     return picture;
   },
@@ -100,7 +101,10 @@ export const serverSource = {
     problems: () => get("problems"),
     similarToFile: (file) => post("similar", file),
     arrange: ({ id }, change, curator) => post("arrange", JSON.stringify({ id, curator, ...change })),
-    tile: ({ id }) => ask("tile", { id }),
+    async tile({ id }) {
+      const { content, description } = await ask("tile", { id });
+      return { file: content, ...JSON.parse(description) };
+    },
     offer: (filters, sort, turn) =>
       persistently(() => post("offer", JSON.stringify(turn), [...filters, ["sort", sort]])),
     hold: (turn) => post("hold", JSON.stringify(turn)),
