@@ -164,7 +164,7 @@ def _analyse_cloth(
         # The published method names a best lattice even where it finds no repeat. That is the runner-up.
         verdict = replace(verdict, lattice=None)
     with timed("deformed", timings), one_blas_thread():
-        deformation = None if is_paper else find_deformation(pixels, verdict)
+        deformation = None if is_paper else find_deformation(views, verdict)
     with timed("design", timings):
         verdict = _in_original(deformation.verdict if deformation else verdict, picture)
         if deformation:

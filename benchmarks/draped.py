@@ -10,6 +10,7 @@ import numpy as np
 from archive_lattice import synthetic
 from archive_lattice.deformed import find_deformation
 from archive_lattice.lattice.estimate import estimate
+from archive_lattice.lattice.views import Views
 from benchmarks.markdown import milliseconds, print_table
 
 CELL = 44
@@ -49,9 +50,10 @@ def _medians(images: list[np.ndarray]) -> tuple[float, int]:
     """The medians of the stage's CPU seconds, and of the number of texels that it finds."""
     times, counts = [], []
     for pixels in images:
-        flat = estimate(pixels)
+        views = Views.of(pixels)
+        flat = estimate(views)
         start = time.process_time()
-        deformation = find_deformation(pixels, flat)
+        deformation = find_deformation(views, flat)
         times.append(time.process_time() - start)
         counts.append(len(deformation.mesh.texels) if deformation else 0)
     return statistics.median(times), statistics.median_low(counts)

@@ -1,52 +1,49 @@
-"""What is matched: the pattern's luma and chroma, without the shading that folds lay over it."""
+"""What is matched: the pattern's luma and chroma, without shading and without the marks of compression.
 
-from dataclasses import dataclass
+The flat search raises weak colour to the level of the design. On a faint print that colour is JPEG's blocks.
+"""
 
 import cv2
 import numpy as np
 
-from archive_lattice.images.resize import shrink
-from archive_lattice.lattice.view import even_contrast
+from archive_lattice.images.resize import Pyramid
+from archive_lattice.lattice.geometry import Box
+from archive_lattice.lattice.view import QUIET_GROUND, SMOOTHING, View
 
-SPAN = 9
-"""Pixels over which light and contrast are evened out: less than the patches that are matched."""
-
-CHROMA_GAIN = 1.5
-"""Colour differences are weaker than those of luma, but shading does not fake them."""
-
-_OPPONENTS = np.array([[0.3, 0.5, 0.2], [0.7, -0.7, 0.0], [0.35, 0.35, -0.7]], np.float32)
-_OPPONENTS[1:] *= CHROMA_GAIN
-_LOGARITHM = np.log(np.arange(256, dtype=np.float32) + 24)  # the offset quietens noise in shadows
-
-MAX_ENLARGEMENT = 1.5
-"""Enlarging helps to place the corners of a tiny cell. More than this adds nothing."""
-
-NOISE = 0.006
-"""Contrast, as a difference of logarithms, below which detail is noise and is not amplified."""
+# Light is evened out over this many pixels, which spans the broad bands of a plaid.
+SPAN = 13
+# Contrast is evened out over fewer, so that a bold backdrop does not quieten the hem of a faint cloth.
+CONTRAST_SPAN = 7
+# These are JPEG's own axes, so that errors of chroma stay out of luma. Chroma is doubled, being the weaker.
+TO_LUMA_AND_CHROMA = np.array([[0.299, 0.587, 0.114], [1.0, -0.838, -0.162], [-0.338, -0.662, 1.0]])
+# Compression rounds chroma to steps of about this size, so only what exceeds it is kept.
+CHROMA_STEP = 3
+# Detail with less energy than this, in grey levels squared, is noise and is not amplified.
+NOISE = 0.1
 
 
-@dataclass(frozen=True, eq=False)
-class Detail:
-    """An image's fine structure at one scale."""
-
-    values: np.ndarray
-    """float32 (y, x, 3), with a local mean of zero and a local energy below one."""
-    scale: np.ndarray
-    """Its pixels per pixel of the image, in x and y."""
-
-    def from_image(self, points: np.ndarray) -> np.ndarray:
-        return (points + 0.5) * self.scale - 0.5
-
-    def to_image(self, points: np.ndarray) -> np.ndarray:
-        return (points + 0.5) / self.scale - 0.5
+def resized(pyramid: Pyramid, window: Box, width: int, height: int) -> np.ndarray:
+    """A window of a picture at any width and height."""
+    if width < window.width and height < window.height:
+        return pyramid.shrunk(window, width, height)
+    return cv2.resize(pyramid.pixels[window.slices], (width, height))
 
 
-def detail(pixels: np.ndarray, scale: float) -> Detail:
-    """Keep the structure that is finer than SPAN pixels once `pixels` is resized by `scale`."""
-    width, height = (max(1, round(side * scale)) for side in pixels.shape[1::-1])
-    # Shading multiplies, so after the logarithm it goes with the local mean.
-    colours = cv2.transform(cv2.LUT(shrink(pixels, width, height), _LOGARITHM), _OPPONENTS)
-    values = cv2.GaussianBlur(colours, (3, 3), 0.7) - cv2.blur(colours, (SPAN, SPAN))
-    # A bold background must not outweigh faint cloth beside it.
-    values, *_ = even_contrast(values, SPAN, noise=NOISE**2)
-    return Detail(values, np.array(values.shape[1::-1]) / pixels.shape[1::-1])
+def view_of(pyramid: Pyramid, scale: float, *, window: Box | None = None, focus: Box | None = None) -> View:
+    """Resize a window of a picture by `scale`, and keep its detail.
+
+    The contrast in `focus` is taken as typical, so that a bold backdrop does not quieten faint cloth. Both
+    boxes are in pixels of the picture, and by default each is as large as it can be.
+    """
+    window = window or Box(0, 0, *pyramid.pixels.shape[1::-1])
+    pixels = resized(pyramid, window, *(max(1, round(side * scale)) for side in window[2:]))
+    detail = cv2.GaussianBlur(cv2.transform(pixels.astype(np.float32), TO_LUMA_AND_CHROMA), (3, 3), SMOOTHING)
+    # One pass takes out a slope of light. The second takes out the curve of light across a fold.
+    for _ in range(2):
+        detail -= cv2.blur(detail, (SPAN, SPAN))
+    luma, *chroma = cv2.split(detail)
+    detail = cv2.merge([luma, *(each - each.clip(-CHROMA_STEP, CHROMA_STEP) for each in chroma)])
+    energy = np.abs(cv2.blur(cv2.transform(detail * detail, np.ones((1, 3))), (CONTRAST_SPAN,) * 2))
+    typical = float(energy[(focus or window).moved(-window.x, -window.y).scaled(scale, scale).slices].mean())
+    detail *= cv2.merge([1 / np.sqrt(energy + (QUIET_GROUND * typical + NOISE))] * 3)
+    return View(detail, energy, typical, 0.0, np.ones(energy.shape, np.uint8), window)

@@ -13,8 +13,8 @@ from archive_lattice.deformed.mesh import Mesh, strain, texel_bases, texel_corne
 from archive_lattice.deformed.spline import Warp
 from archive_lattice.lattice.geometry import Lattice
 
+# A texel with more than this many times the median cell's area is stretched rather than better seen.
 FRONTAL_AREA = 1.4
-"""Times the median cell's. A texel larger still is stretched rather than better seen."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,26 +9,28 @@ from archive_lattice.deformed.nodes import Matches, match_nodes
 from archive_lattice.deformed.spline import extended, without_ripple
 from archive_lattice.deformed.template import Template, mean_texel, patch_maps, sample_patches
 
+# A node must reach these shares of the typical likeness. The sure nodes go first, to guide the rest.
 BARS = (0.8, 0.55)
-"""Shares of the typical likeness that a node must reach. The sure nodes go first, to guide the rest."""
-
+# Chance alone often gives a likeness below this.
 MIN_LIKENESS = 0.3
+# This likeness is taken as typical until there are nodes that the template was not cut from.
 FIRST_LIKENESS = 0.7
-"""Taken as typical until there are nodes that the template was not cut from."""
-
-SURPRISE_COST = 2.0
-"""Likeness forfeited per squared step from the prediction, so that growth stops at a seam."""
-
-MAX_STRETCH = 3.0
-"""How many times longer or shorter than at the seed the cloth may be, in any direction."""
-
+# A node forfeits this much likeness per squared step from its prediction, so that growth stops at a seam.
+SURPRISE_COST = 1.5
+# In any direction, the cloth may be this many times longer or shorter than at the seed.
+MAX_STRETCH = 4.5
+# The template is averaged again each time the lattice doubles, until it has this many nodes.
 TEMPLATE_NODES = 150
-"""The template is averaged again each time the lattice doubles, until it has this many nodes."""
-
+# The spline may stand in for this many unmatched nodes, if they have cloth all round them.
 MAX_HOLE = 4
-"""Unmatched nodes, with cloth all round them, that the spline may stand in for."""
 
-_PADDING = 12  # a multiple of every division, so that padding the grid keeps each node's phase
+# In verifying a node, each of its eight neighbours counts for this share of a bold node. With more, a
+# plaid would slip across the bands that do not match.
+NEIGHBOUR_SHARE = 0.03
+
+_VOICES = np.pad([[1.0]], 1, constant_values=NEIGHBOUR_SHARE)
+# This is a multiple of every division, so that padding the grid keeps each node's phase.
+_PADDING = 12
 _START = slice(_PADDING - 1, _PADDING + 2)
 
 
@@ -102,12 +104,24 @@ class Growth:
         matches = match_nodes(self.planes, self.template, self.grid, is_sought)
         if bar != BARS[0]:
             matches = self._second_look(is_sought, matches)
-        merits = matches.likeness - SURPRISE_COST * matches.surprise**2
+        likeness = self._with_neighbours(is_sought, matches.likeness)
+        merits = likeness - SURPRISE_COST * matches.surprise**2
         is_kept = (merits >= max(MIN_LIKENESS, bar * self.typical)) & self._is_cloth_like(matches.steps)
         self.grid[is_sought] = np.where(is_kept[:, None], matches.points, np.nan)
-        self.likeness[is_sought] = matches.likeness * is_kept
+        self.likeness[is_sought] = likeness * is_kept
         self._is_unconfirmed = is_new & self.is_known
         return True
+
+    def _with_neighbours(self, is_sought: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """The sought nodes' likenesses, each drawn towards its neighbours' as far as it shows little itself.
+
+        A node on plain ground matches nothing. Messages have placed it, and its neighbours vouch for it.
+        """
+        likeness, weights = self.likeness.copy(), np.zeros(is_sought.shape)
+        likeness[is_sought], is_matched = own, is_sought | self.is_known
+        weights[is_matched] = self.template.boldness[self.template.phases(np.argwhere(is_matched)[:, ::-1])]
+        sums, counts = (cv2.filter2D(each, -1, _VOICES)[is_sought] for each in (weights * likeness, weights))
+        return sums / counts
 
     def _second_look(self, is_sought: np.ndarray, first: Matches) -> Matches:
         """Match again through a spline bent to the first matches. On a tight fold the first is askew."""

@@ -7,11 +7,10 @@ from archive_lattice.deformed.mesh import Mesh, texel_corners
 from archive_lattice.deformed.piece import Piece
 from archive_lattice.deformed.spline import Warp
 
+# A texel's corner may be put at any of these places. The one that leaves most texels whole is taken.
 ORIGINS = np.mgrid[0 : 1 : 1 / 6, 0 : 1 : 1 / 6].reshape(2, -1).T
-"""Where in the texel its corner may be put. The place that leaves most texels whole is taken."""
-
-ON_CLOTH = 0.65
-"""The share of the typical likeness at which the cloth is taken to end."""
+# The cloth ends where its likeness has fallen to this share of the typical.
+ON_CLOTH = 0.6
 
 
 def lay_mesh(pieces: list[Piece], cell: np.ndarray, width: int, height: int) -> Mesh | None:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from archive_lattice.deformed.belief import most_probable_offsets
+from archive_lattice.deformed.belief import Field
 from archive_lattice.deformed.template import SEARCH, SIZE, STEP, Template, patch_maps, sample_patches
 
+# A node must correlate at least this well, against the best place within its search.
 DOMINANCE = 0.8
-"""A node must correlate at least this well, against the best place within its search."""
 
 _SIDES = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 
@@ -32,7 +32,7 @@ def match_nodes(planes: np.ndarray, template: Template, grid: np.ndarray, is_sou
     maps = patch_maps(grid, nodes)
     patches = sample_patches(planes, maps)
     correlations = template.correlate(patches, template.phases(nodes))
-    offsets = most_probable_offsets(correlations, *_graph(grid, is_sought, nodes), STEP)
+    offsets = Field(correlations, *_graph(grid, is_sought, nodes), STEP).modes().clip(-SEARCH, SEARCH)
 
     each = np.arange(len(nodes))
     x, y = offsets.round().astype(int).T

@@ -6,6 +6,12 @@ import numpy as np
 
 from archive_lattice.deformed.mesh import texel_bases, texel_corners
 from archive_lattice.deformed.template import Template
+from archive_lattice.lattice.view import View
+
+
+def in_view(view: View, points: np.ndarray) -> np.ndarray:
+    """Points (x, y) of the picture, in a view of all of it."""
+    return (points + 0.5) * view.scale - 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +22,8 @@ class Piece:
     """[j, i]: a point (x, y) of the image, or NaN."""
     likeness: np.ndarray
     template: Template
+    view: View
+    """The whole picture, at the scale at which it was tracked."""
 
     @property
     def division(self) -> np.ndarray:

@@ -1,58 +1,114 @@
-"""Seeking seeds at several scales, and giving up early on a picture that has none."""
+"""Choosing the seeds that are worth tracking. Most pictures have none, and must be dismissed cheaply."""
 
-import cv2
+import math
+from dataclasses import replace
+
 import numpy as np
 
-from archive_lattice.deformed.features import MAX_ENLARGEMENT, SPAN, detail
-from archive_lattice.deformed.seeds import Seed, propose_seeds
-from archive_lattice.images.resize import shrink
+from archive_lattice.deformed.features import view_of
+from archive_lattice.deformed.seeds import CLEAN, NOISY, Seed, propose_seeds
+from archive_lattice.lattice.geometry import Box, Lattice
+from archive_lattice.lattice.links import measure
+from archive_lattice.lattice.patches import Patches, least_change
+from archive_lattice.lattice.search import CLOSE_UPS, GLANCE, WHOLE
+from archive_lattice.lattice.verdict import Verdict
+from archive_lattice.lattice.view import middle
+from archive_lattice.lattice.views import Views, Zoom
 
-COARSE, MEDIUM, FINE = 112, 224, 400
-"""Sides of squares with as many pixels as the images searched. Together they find 4 to 60 repeats across."""
+# A lattice that holds on this share of the design leaves a mesh nothing to explain, unless it has so many
+# repeats across that a fold moves a patch's nearest copies too little to spoil them.
+CERTAIN_FIT, MANY_REPEATS = 0.85, 14
+# A cloth that is this many times as long as it is wide is a ribbon.
+RIBBON = 2.5
+# Hand work and slack weaving move most copies by less than this share of the repeat. Folds move them more.
+WOBBLE, MOST_COPIES = 0.06, 0.6
+# A slide cannot be measured against a translation of fewer pixels than this.
+MEASURABLE = 6
+# With this many repeats across, a lattice that the flat comparison refused is a weave or a net.
+WEAVE_REPEATS = 34
 
-SEEDS_PER_SCALE = 3
+# A view is searched if this share of its patches show a corner and have a good copy. Most views fail this.
+COPIED_SHARE, CORNER, GOOD_COPY = 0.2, 0.1, 0.76
+# A seed needs this many votes, which few pictures without a repeat reach, and this share of the best seed's.
+ENOUGH_VOTES, RIVAL_SHARE = 0.35, 0.6
+# Each view may put up this many seeds, whose vectors differ by more than this share of their lengths.
+SEEDS_PER_VIEW, SAME_SEED = 3, 0.25
 
-HINT_VOTES = 0.8
-"""Short of this at the two cheap scales, the search ends. Few paintings reach it."""
-
-ENOUGH_VOTES = 2.8
-"""What one seed needs before any is tracked."""
-
-COARSE_PREFERENCE = 0.4
-"""Seeds rank by votes over this power of their scale: few large texels muster few votes."""
-
-BLANK = 1.2
-"""Grey levels of detail, on average. With less, only the banding of a compressed gradient repeats."""
-
-MIN_SIDE = 48
-"""Narrower than this at the medium scale, an image has no room for a patch and its neighbours."""
+# The middle of a cloth is faint if it has less energy than this, in grey levels squared, when all the cloth
+# is in view. That is so of a pale print and of a very fine one, and of one other picture in twenty.
+FAINT = 100
+# These look closely at a faint middle. Noise hides many of its copies, so its votes are multiplied.
+FAINT_ZOOMS, FAINT_WORTH = (Zoom(256, 128, 64, 0), Zoom(384, 144, 64, 0)), 2.5
+# A close view with less energy than this is blank, and only the banding of its compression could repeat.
+BLANK = 0.5
 
 
-def find_seeds(pixels: np.ndarray) -> list[Seed]:
-    """Seeds worth tracking, the most promising first."""
-    height, width = pixels.shape[:2]
-    side = np.sqrt(width * height)
-    medium = min(1.0, MEDIUM / side)
-    if min(width, height) * medium < MIN_SIDE:
+def find_seeds(views: Views, flat: Verdict) -> list[Seed]:
+    """Seeds of lattices that the flat comparison cannot have judged, the most promising first."""
+    if _is_settled(views, flat):
         return []
-    small = shrink(pixels, round(width * medium), round(height * medium))
-    if cv2.norm(small, cv2.blur(small, (SPAN, SPAN)), cv2.NORM_L1) < BLANK * small.size:
+    seeds = _clean_seeds(views.look(GLANCE)) + _clean_seeds(views.look(WHOLE))
+    # A close-up is dear, so it needs a sign of a repeat. Any closer view would show only weave and net.
+    if seeds or flat.lattice or len(views.samples) > 2:
+        seeds += _clean_seeds(views.look(CLOSE_UPS[0]))
+    seeds += _faint_seeds(views)
+    seeds.sort(key=lambda seed: -seed.votes)
+    if not seeds or is_weave(seeds[0].cell, flat) or wobble(views.samples, seeds[0].cell) < WOBBLE:
         return []
-    factors = width / small.shape[1], height / small.shape[0]
-    by_scale = [
-        [seed.scaled(*factors) for seed in propose_seeds(detail(small, scale), limit=SEEDS_PER_SCALE)]
-        for scale in (1, COARSE / MEDIUM)
-    ]
-    if _most_votes(by_scale) < HINT_VOTES:
-        return []
-    by_scale.append(propose_seeds(detail(pixels, min(MAX_ENLARGEMENT, FINE / side)), limit=SEEDS_PER_SCALE))
-    if _most_votes(by_scale) < ENOUGH_VOTES:
-        return []
-    # Each scale's best comes before any second: one scale may see only aliases, or only the weave.
-    ranked = [(rank, seed) for seeds in by_scale for rank, seed in enumerate(seeds)]
-    ranked.sort(key=lambda pair: (pair[0] > 0, -pair[1].votes / pair[1].scale ** COARSE_PREFERENCE))
-    return [seed for _, seed in ranked]
+    return [seed for seed in seeds if seed.votes > RIVAL_SHARE * seeds[0].votes]
 
 
-def _most_votes(by_scale: list[list[Seed]]) -> float:
-    return max((seeds[0].votes for seeds in by_scale if seeds), default=0.0)
+def is_weave(cell: Lattice, flat: Verdict) -> bool:
+    """Whether a cell is too fine to overturn the verdict that a picture has no repeat."""
+    return flat.kind == "irregular" and flat.cloth.area > WEAVE_REPEATS**2 * cell.area
+
+
+def wobble(samples: list[Patches], lattice: Lattice) -> float:
+    """How far most copies lie from where a rigid lattice puts them, at most, as a share of the repeat."""
+    _, links = measure(samples, lattice.basis)
+    weights = links.is_copy * np.sqrt(links.cornerness) * (links.length > MEASURABLE)
+    if not weights.any():
+        return 0.0
+    slides = np.hypot(links.slide_along, links.slide_across) / links.length
+    return float(np.quantile(slides, MOST_COPIES, weights=weights, method="inverted_cdf"))
+
+
+def _is_settled(views: Views, flat: Verdict) -> bool:
+    is_certain = (flat.fit or 0) > CERTAIN_FIT
+    if flat.lattice is None:
+        # Cloth that hangs in folds repeats perfectly down them, so one way is certain only on a ribbon.
+        return flat.kind == "one_way" and is_certain and max(flat.cloth[2:]) > RIBBON * min(flat.cloth[2:])
+    is_coarse = views.cloth.area < MANY_REPEATS**2 * flat.lattice.area
+    return (is_certain and is_coarse) or wobble(views.samples, flat.lattice) < WOBBLE
+
+
+def _clean_seeds(patches: Patches) -> list[Seed]:
+    is_copied = (patches.best > GOOD_COPY) & (least_change(patches.structure) > CORNER)
+    if is_copied.sum() <= COPIED_SHARE * len(is_copied):
+        return []
+    return _distinct(propose_seeds(patches, CLEAN, least_votes=ENOUGH_VOTES))
+
+
+def _faint_seeds(views: Views) -> list[Seed]:
+    """Seeds from the middle of the cloth, if the flat search's views showed too little of it."""
+    whole, side = views.look(WHOLE).view, math.sqrt(views.cloth.area)
+    centre = middle(Box(0, 0, *whole.mask.shape[::-1]), share=0.25).slices
+    energy = whole.energy[centre][whole.mask[centre] > 0]
+    if not energy.size or np.median(energy) > FAINT:
+        return []
+    seeds = []
+    for zoom in (zoom for zoom in FAINT_ZOOMS if zoom.side < side):
+        window = middle(Box(*views.cloth.bounds), share=(zoom.shown / zoom.side) ** 2)
+        view = view_of(views.pyramid, zoom.side / side, window=window)
+        if np.median(view.energy) > BLANK:
+            patches = Patches.of(view, zoom.patches)
+            seeds += _distinct(propose_seeds(patches, NOISY, least_votes=ENOUGH_VOTES / FAINT_WORTH))
+    return [replace(seed, votes=FAINT_WORTH * seed.votes) for seed in seeds]
+
+
+def _distinct(seeds: list[Seed]) -> list[Seed]:
+    kept: list[Seed] = []
+    for seed in seeds:
+        if not any(seed.cell.matches(other.cell, tolerance=SAME_SEED) for other in kept):
+            kept.append(seed)
+    return kept[:SEEDS_PER_VIEW]

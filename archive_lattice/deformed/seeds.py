@@ -1,159 +1,121 @@
-"""Where a lattice might start: interest points that have look-alikes around them (Park et al., 3.1)."""
+"""Where a lattice might start: patches whose neighbours find copies by the same steps (Park et al., 3.1).
+
+Steps are complex numbers, x + iy, in pixels of the view. A step and its opposite have the same square.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from archive_lattice.deformed.features import Detail
+from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.lattice.links import summit
+from archive_lattice.lattice.patches import RADIUS, SLIDE, Patches, least_change
 
-MAX_POINTS = 1200
-"""Four times the paper's: among a hundred texels, its 300 seldom mark the same corner twice running."""
+# Each patch keeps this many copies, of those that come within SHORTFALL of its best.
+COPIES, SHORTFALL, LEAST_LIKENESS = 10, 0.22, 0.4
+# A copy that is e times as far away must be this much more alike to be kept in place of a nearer one.
+DISTANCE_COST = 0.08
+# A copy's weight falls by a factor of e for each 1 / SHARPNESS by which it falls short of the best.
+SHARPNESS = 8
+# A patch counts in full if this share of its change lies in every direction. A line fixes no step.
+LEAST_CORNER = 0.08
+# The paper's ε: a step votes for another if they differ by less than this share of its length.
+TOLERANCE = 0.15
+# Steps are ranked by their votes over this power of their length, since every multiple gets votes too.
+BREVITY = 0.3
+# A cell must be this many pixels across, and the sine of its angle must be this large.
+NARROWEST, LEAST_SINE = 5, 0.4
 
-ANCHORS = 200
-"""Points whose look-alikes are sought among all the rest."""
 
-PATCH = np.arange(-6, 7, 2)
-"""The rows and columns about a point that describe it."""
+class Ballot(NamedTuple):
+    """How patches vote."""
 
-MIN_LIKENESS = 0.55
-LIKENESS_SPREAD = 0.2
-"""A neighbour may correlate this much worse than the point's best one."""
+    voters: int
+    """How many of the nearest patches vote on each step. Further off, folds have changed it."""
+    close_copy: float
+    """A copy less alike than this counts as the cube of its likeness. Natural textures have many such."""
 
-NEIGHBOURS = 12
-PAIRED_NEIGHBOURS = 6
-"""The nearest, of which each pair is tried as t1 and t2."""
 
-TOLERANCE = 0.2
-"""The paper's ε: by what share of its length a vector may differ from another and still vote for it."""
-
-SHORTEST = 5.0
-"""In pixels. A nearer look-alike is the same corner again."""
-
-LONGEST_SIDE = 4.0
-"""Of a cell, against its shorter side."""
-
-VOTING_REACH = 3.0
-"""In cells. Further off, folds have changed t1 and t2 beyond the tolerance."""
+# Noise lowers every likeness, and takes more voters to outweigh.
+CLEAN, NOISY = Ballot(10, 0.85), Ballot(16, 0.65)
 
 
 @dataclass(frozen=True, eq=False)
 class Seed:
-    """A point of the image and the t1 and t2 there, as rows of `basis`."""
+    """A point (x, y) of the picture and the lattice there."""
 
     point: np.ndarray
-    basis: np.ndarray
+    cell: Lattice
     votes: float
+    """From 0 to 1: how well the patches around it bear out t1, t2 and a diagonal."""
     scale: float
-    """Of the detail in which it was found."""
-
-    def scaled(self, x_factor: float, y_factor: float) -> "Seed":
-        """The same seed on a resized image."""
-        factors = np.array([x_factor, y_factor])
-        point = (self.point + 0.5) * factors - 0.5
-        return Seed(point, self.basis * factors, self.votes, self.scale / factors.mean())
+    """Of the view in which it was found."""
 
 
-def propose_seeds(detail: Detail, *, limit: int) -> list[Seed]:
-    """The best supported (t1, t2) pairs, most votes first, no two alike in the same place."""
-    points = interest_points(detail.values)
-    if len(points) <= NEIGHBOURS:
+def propose_seeds(patches: Patches, ballot: Ballot, *, least_votes: float) -> list[Seed]:
+    """The lattice around each patch that has one, most votes first."""
+    if len(patches.points) <= ballot.voters:
         return []
-    anchors, vectors, likeness = _candidate_neighbours(detail.values, points)
-    if not len(anchors):
-        return []
-    bases, completeness = _best_pairs(vectors, likeness)
-    is_lattice = completeness > 0.05  # not merely the rounding of a pair that predicts nothing
-    anchors, bases, completeness = anchors[is_lattice], bases[is_lattice], completeness[is_lattice]
-    agree = _agreement(anchors, bases)
-    votes = np.sqrt(completeness * (agree @ completeness))
-    seeds: list[Seed] = []
-    remaining = votes.copy()
-    while len(seeds) < limit and remaining.any():
-        best = remaining.argmax()
-        basis = np.column_stack([bases[best].real, bases[best].imag]) / detail.scale
-        point = detail.to_image(np.array([anchors[best].real, anchors[best].imag]))
-        seeds.append(Seed(point, basis, float(votes[best]), float(detail.scale.mean())))
-        remaining[agree[best]] = 0
-    return seeds
-
-
-def interest_points(values: np.ndarray) -> np.ndarray:
-    """KLT corners (x, y), strongest first, far enough from the edge to be described."""
-    strength = cv2.cornerMinEigenVal(cv2.transform(values, np.array([[1.0, 0.5, 0.5]])), 3)
-    strength = cv2.GaussianBlur(strength, (5, 5), 1.2)
-    is_peak = (strength == cv2.dilate(strength, np.ones((5, 5)))) & (strength > 1e-4)
-    margin = PATCH[-1]
-    inner = is_peak[margin:-margin, margin:-margin]
-    y, x = np.array(np.unravel_index(np.flatnonzero(inner), inner.shape)) + margin
-    return np.column_stack([x, y])[np.argsort(-strength[y, x])[:MAX_POINTS]]
-
-
-def _candidate_neighbours(values: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Anchors, the vectors to their nearest look-alikes, and how alike those are (zero for none).
-
-    Points and vectors are complex numbers, x + iy.
-    """
-    width = values.shape[1]
-    taps = (points @ [1, width])[:, None] + (PATCH[:, None] * width + PATCH).ravel()
-    patches = values.reshape(-1, 3).take(taps, axis=0).reshape(len(points), -1)
-    patches /= np.sqrt(np.einsum("pk,pk->p", patches, patches))[:, None]
-    places = (points @ [1, 1j]).astype(np.complex64)
-    # The weakest corners are not anchors, since their look-alikes may have missed the list.
-    strong = len(points) * 2 // 3
-    chosen = np.arange(0, strong, max(1, strong // ANCHORS))
-    correlations = patches[chosen] @ patches.T
-    correlations[np.arange(len(chosen)), chosen] = 0
-    needed = np.maximum(MIN_LIKENESS, correlations.max(axis=1, keepdims=True) - LIKENESS_SPREAD)
-    rows, others = np.divmod(np.flatnonzero(correlations > needed), len(points))
-    steps = places[others] - places[chosen[rows]]
-    order = np.argsort(rows * float(sum(values.shape)) + np.abs(steps))  # by anchor, then by distance
-    order = order[np.abs(steps[order]) >= SHORTEST]
-    rows, others, steps = rows[order], others[order], steps[order]
-    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    rows, others, steps, ranks = (each[ranks < NEIGHBOURS] for each in (rows, others, steps, ranks))
-    vectors = np.zeros((len(chosen), NEIGHBOURS), np.complex64)
-    likeness = np.zeros(vectors.shape, np.float32)
-    vectors[rows, ranks], likeness[rows, ranks] = steps, correlations[rows, others]
-    has_enough = likeness[:, 2] > 0
-    return places[chosen][has_enough], vectors[has_enough], likeness[has_enough]
-
-
-def _coordinates(vectors: np.ndarray, t1: np.ndarray, t2: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The i and j for which each vector is i·t1 + j·t2."""
-    area = (t1.conj() * t2).imag
-    return (vectors * (t2.conj() / -area)).imag, (vectors * (t1.conj() / area)).imag
-
-
-def _best_pairs(vectors: np.ndarray, likeness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each anchor, the pair of neighbours that best predicts the others, and how many it predicts."""
-    first, second = np.triu_indices(PAIRED_NEIGHBOURS, 1)
-    t1, t2 = vectors[:, first], vectors[:, second]
-    product = t1.conj() * t2
-    # Nearly reduced bases only; t1 is the shorter.
-    is_cell = (
-        (np.abs(product.real) < 0.75 * np.abs(t1) ** 2) & (np.abs(t2) < LONGEST_SIDE * np.abs(t1)) & (t2 != 0)
+    steps, weights = _copies(patches, ballot.close_copy)
+    places = patches.points @ np.array([1, 1j], np.complex64)
+    distances = np.abs(places - places[:, None])
+    # Patches that overlap find the same copies by chance, so they do not vote for each other.
+    distances[distances < 2 * RADIUS] = np.inf
+    voters = np.argpartition(distances, ballot.voters)[:, : ballot.voters]
+    their_x, their_y, their_weights = (
+        each[voters].T[..., None, :].copy() for each in ((steps**2).real, (steps**2).imag, weights)
     )
-    anchor, pair = np.nonzero(is_cell)
-    i, j = _coordinates(vectors[anchor], t1[is_cell][:, None], t2[is_cell][:, None])
-    error, ring = np.hypot(i - i.round(), j - j.round()), np.maximum(np.abs(i), np.abs(j))
-    closeness = np.maximum(0, 1 - (error / (1.25 * TOLERANCE)) ** 2) * (ring.round() == 1)
-    # A look-alike inside the cell suggests that it is a multiple, or that the pattern is a line.
-    is_stray = (ring < 1) & (closeness == 0)
-    pair_itself = likeness[anchor, first[pair]] + likeness[anchor, second[pair]]
-    scores = np.zeros(t1.shape, np.float32)
-    scores[is_cell] = ((closeness - is_stray / 2) * likeness[anchor]).sum(axis=1) - pair_itself
-    best = np.arange(len(scores)), scores.argmax(axis=1)
-    return np.column_stack([t1[best], t2[best]]), scores[best]
+
+    def votes_for(own: np.ndarray) -> np.ndarray:
+        """The mean, over each patch's voters, of their best copy near each of its steps (patch, n)."""
+        squares, lengths = own.T**2, np.abs(own.T)
+        errors = (their_x - squares.real.copy()) ** 2 + (their_y - squares.imag.copy()) ** 2
+        errors /= (2 * lengths * (TOLERANCE * lengths + 0.5)) ** 2 + 1e-6
+        return ((1 - errors) * their_weights).max(axis=0, initial=0).mean(axis=0).T
+
+    each, lengths = np.arange(len(steps)), np.abs(steps) + 1e-6
+    support = votes_for(steps) * np.sqrt(weights)
+    first = (support / lengths**BREVITY).argmax(axis=1)
+    t1 = steps[each, first]
+    heights = np.abs((steps * t1.conj()[:, None]).imag) / lengths[each, first, None]
+    across = support * (heights > np.maximum(NARROWEST, LEAST_SINE * lengths))
+    second = (across / lengths**BREVITY).argmax(axis=1)
+    t2 = steps[each, second]
+    diagonal = votes_for(np.column_stack([t1 + t2, t1 - t2])).max(axis=1)
+    votes = np.cbrt(support[each, first] * across[each, second] * diagonal)
+
+    view = patches.view
+    bases = np.column_stack([t1.real, t1.imag, t2.real, t2.imag]).reshape(-1, 2, 2) / view.scale
+    # On a fold, the cell is known to be right only between the patch and its two copies.
+    points = view.in_picture(patches.points) - 0.5 + bases.sum(axis=1) / 2
+    return [
+        Seed(points[k], Lattice.of(bases[k]).reduced(), float(votes[k]), float(view.scale.mean()))
+        for k in np.argsort(-votes)[: np.count_nonzero(votes > least_votes)]
+    ]
 
 
-def _agreement(anchors: np.ndarray, bases: np.ndarray) -> np.ndarray:
-    """[a, b]: whether b lies near a and proposes the same lattice, in whatever basis (equation 2)."""
-    t1, t2 = bases[:, :1], bases[:, 1:]
-    agree = np.abs(anchors - anchors[:, None]) < VOTING_REACH * np.abs(t2)
-    a, b = np.nonzero(agree)
-    i, j = (each.round() for each in _coordinates(bases[b], t1[a], t2[a]))
-    errors = np.abs(i * t1[a] + j * t2[a] - bases[b]) / np.abs(bases[b])
-    is_primitive = np.abs(i[:, 0] * j[:, 1] - i[:, 1] * j[:, 0]) == 1
-    agree[a, b] = is_primitive & (np.maximum(errors[:, 0], errors[:, 1]) < TOLERANCE)
-    return agree
+def _copies(patches: Patches, close_copy: float) -> tuple[np.ndarray, np.ndarray]:
+    """The steps (patch, copy) to the peaks of each patch's likeness, and their weights. Zero is no copy."""
+    likeness, row = patches.likeness, patches.likeness.shape[2]
+    corners = np.minimum(1, least_change(patches.structure) / LEAST_CORNER) ** 2
+    bars = np.where(corners > 0.1, np.maximum(patches.best - SHORTFALL, LEAST_LIKENESS), 1)
+    places = np.flatnonzero(likeness > bars.astype(np.float32)[:, None, None])
+    for offset in (1, row, row + 1, row - 1):
+        before, at, after = (likeness.take(places + each) for each in (-offset, 0, offset))
+        places = places[(at >= before) & (at > after)]
+    peak, left, right, above, below = likeness.take(places + np.array([[0], [-1], [1], [-row], [row]]))
+    (x_offset, x_rise), (y_offset, y_rise) = summit(left, peak, right), summit(above, peak, below)
+    patch, y, x = np.unravel_index(places, likeness.shape)
+    x, y = np.array([x + x_offset, y + y_offset]) - SLIDE - patches.points[patch].T
+    shortfall, lengths = (patches.best[patch] - peak - x_rise - y_rise).clip(0), np.hypot(x, y)
+
+    order = np.lexsort([shortfall + DISTANCE_COST * np.log(lengths), patch])
+    order = order[lengths[order] > NARROWEST]
+    ranks = np.arange(len(order)) - np.searchsorted(patch[order], patch[order])
+    kept, ranks = order[ranks < COPIES], ranks[ranks < COPIES]
+    steps, weights = (np.zeros((len(likeness), COPIES), dtype) for dtype in (np.complex64, np.float32))
+    steps[patch[kept], ranks] = (x + 1j * y)[kept]
+    weight = np.exp(-SHARPNESS * shortfall) * corners[patch] * np.minimum(1, peak / close_copy) ** 3
+    weights[patch[kept], ranks] = weight[kept]
+    return steps, weights

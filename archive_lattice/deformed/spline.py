@@ -8,14 +8,17 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+# A local spline passes through this many nodes on each side.
 REACH = 2
-"""Nodes on each side that a local spline passes through."""
 
 _OFFSETS = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1).T[:, ::-1]
-_ABSENT = 1e7  # a regulariser so large that the spline ignores the node
+# This regulariser is so large that the spline ignores the node.
+_ABSENT = 1e7
 
-_RINGS = 3  # interpolating within a step takes two nodes on each side
-_SUBSTEPS = 8  # between which the warp is as good as straight
+# Interpolating up to a step beyond the last node takes this many more.
+_RINGS = 3
+# Between this many points of a step, the warp is as good as straight.
+_SUBSTEPS = 8
 _CUBIC = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
 _CATMULL_ROM = (np.vander(np.arange(_SUBSTEPS) / _SUBSTEPS, 4, increasing=True) @ _CUBIC).T.astype(np.float32)
 

@@ -8,30 +8,25 @@ from scipy import fft
 
 from archive_lattice.deformed.spline import local_splines, terms
 
+# There are this many samples of unwarped cloth from one tracked node to the next.
 STEP = 12
-"""Samples of unwarped cloth from one tracked node to the next."""
-
+# A node is sought this many samples around its predicted place.
 SEARCH = 6
-"""How many samples from its predicted place a node is sought."""
-
+# A patch of this side holds the template's window and the search around it, and is quick to transform.
 SIZE = 32
-"""Of a patch: the template's window and the search on each side of it, and quick to transform."""
-
+# With this regulariser a spline passes near a node, but is not kinked by one that is astray.
 STIFFNESS = 0.1
-"""The splines' regulariser: they pass near a node, but one that is astray does not kink them."""
+# This energy is added to both sides of a correlation, so that noise on plain ground matches nothing.
+PLAIN = 0.03
+# Gradient energy along stripes is below this share of that across them. Two-way patterns have over 0.15.
+STRIPED = 0.04
 
 _SAMPLES = np.arange(SIZE) - SIZE // 2
 _PATCH = terms(np.stack(np.meshgrid(_SAMPLES, _SAMPLES), axis=-1).reshape(-1, 2) / STEP).astype(np.float32)
 _SHIFTS = np.arange(-SEARCH, SEARCH + 1)
 _RADIUS = SIZE // 2 - SEARCH
+# The template's weight (shift, sample) fades where a wrong stretch would misplace it most.
 _WINDOWS = np.cos(np.pi / 2 * np.clip((_SAMPLES - _SHIFTS[:, None]) / _RADIUS, -1, 1)).astype(np.float32)
-"""[shift, sample]: the template's weight, which fades where a wrong stretch would misplace it most."""
-
-PLAIN = 0.03
-"""An energy added to both sides of a correlation, so that noise on plain ground matches nothing."""
-
-STRIPED = 0.04
-"""Gradient energy along stripes is below this share of that across them. Two-way patterns have over 0.15."""
 
 
 def patch_maps(grid: np.ndarray, nodes: np.ndarray) -> np.ndarray:
@@ -62,6 +57,8 @@ class Template:
         weights /= weights.sum()
         energies = (windows**2).sum(axis=1) * weights
         self._energies = energies.sum(axis=(1, 2))
+        # This is one for a phase that shows the design, and nearly zero for one on plain ground.
+        self.boldness = np.minimum(1, self._energies / (self._energies.mean() + 1e-9)) ** 2 + 1e-3
         self._spectra, self._energy_spectra = (
             fft.rfft2(np.roll(kernel, (-SEARCH, -SEARCH), axis=(-2, -1))).conj()
             for kernel in (windows * weights, energies)
@@ -76,12 +73,14 @@ class Template:
         least, most = np.linalg.eigvalsh(slopes @ slopes.T)
         return bool(least <= STRIPED * most)
 
-    def self_likeness(self, shift: np.ndarray) -> float:
-        """The texel's correlation with itself moved by `shift` (i, j), in steps."""
+    def self_likeness(self, shifts: np.ndarray) -> np.ndarray:
+        """The texel's correlation with itself moved by each of `shifts` (..., 2), in texels."""
         power = (np.abs(fft.fft2(self.texel, axes=(0, 1))) ** 2).sum(axis=2)
-        columns, rows = (fft.fftfreq(side) * STEP for side in self.texel.shape[1::-1])
-        turns = columns * shift[0] + rows[:, None] * shift[1]
-        return float(np.average(np.cos(2 * np.pi * turns), weights=power))
+        rows, columns = (
+            np.exp(2j * np.pi * shifts[..., axis, None] * fft.fftfreq(side, 1 / side))
+            for axis, side in zip((1, 0), power.shape, strict=True)
+        )
+        return (rows @ power * columns).sum(axis=-1).real / power.sum()
 
     def phases(self, nodes: np.ndarray) -> np.ndarray:
         return (nodes % self.division) @ np.array([1, self.division[0]])

@@ -2,12 +2,24 @@ import numpy as np
 import pytest
 
 from archive_lattice import synthetic
+from archive_lattice.deformed import find_deformation
+from archive_lattice.lattice.estimate import estimate
+from archive_lattice.lattice.views import Views
 
 
 @pytest.fixture(scope="session")
 def drape():
     """Pixels and true lattice coordinates of about fifty texels of hanging cloth. Do not write to them."""
     return synthetic.draped(synthetic.textile(synthetic.straight(52, 60), seed=1), 460, 420, seed=1)
+
+
+@pytest.fixture(scope="session")
+def deformation_of():
+    def deformation(pixels):
+        views = Views.of(pixels)
+        return find_deformation(views, estimate(views))
+
+    return deformation
 
 
 @pytest.fixture(scope="session")

@@ -1,20 +1,15 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
 
 from archive_lattice import synthetic
 from archive_lattice.cloth import Cloth
-from archive_lattice.deformed import detection, find_deformation
+from archive_lattice.deformed import search
 from archive_lattice.deformed.seeds import Seed
-from archive_lattice.deformed.tracking import track_cloth
+from archive_lattice.deformed.tracking import Tracker
+from archive_lattice.images.resize import Pyramid
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
-
-
-def deformation_of(pixels):
-    return find_deformation(pixels, estimate(pixels))
 
 
 @pytest.mark.parametrize(
@@ -26,7 +21,7 @@ def deformation_of(pixels):
         (synthetic.straight(14, 16), "geometric", 2),
     ],
 )
-def test_draped_cloth_gets_a_mesh_of_true_texels(basis, style, seed, true_share):
+def test_draped_cloth_gets_a_mesh_of_true_texels(basis, style, seed, true_share, deformation_of):
     pixels, coordinates = synthetic.draped(
         synthetic.textile(basis, style=style, seed=seed), 460, 420, seed=seed
     )
@@ -40,15 +35,11 @@ def test_draped_cloth_gets_a_mesh_of_true_texels(basis, style, seed, true_share)
     assert found.verdict.bic_ratio > 1
     assert found.verdict.lattice == found.verdict.hypotheses[0].lattice == found.mesh.cell.reduced()
     assert found.verdict.lattice.matches(Lattice.of(basis), tolerance=0.2)
+    flat = estimate(found.flattened.pixels, Cloth.where(found.flattened.mask))
+    assert flat.lattice.matches(found.flattened.lattice, tolerance=0.02)
 
 
-def test_the_flattened_cloth_is_rigid(drape):
-    flattened = deformation_of(drape[0]).flattened
-    verdict = estimate(flattened.pixels, Cloth.where(flattened.mask))
-    assert verdict.lattice.matches(flattened.lattice, tolerance=0.02)
-
-
-def test_a_background_and_an_occlusion_are_left_out(drape, true_share):
+def test_a_background_and_an_occlusion_are_left_out(drape, true_share, deformation_of):
     pixels, coordinates = drape
     rows, columns = np.indices(pixels.shape[:2])
     radius = np.hypot(columns - 230, rows - 210)
@@ -62,7 +53,7 @@ def test_a_background_and_an_occlusion_are_left_out(drape, true_share):
     assert np.hypot(mesh.x - 300, mesh.y - 200).min() > 35
 
 
-def test_plain_ground_and_a_button_leave_no_holes(drape, true_share):
+def test_plain_ground_and_a_button_leave_no_holes(drape, true_share, deformation_of):
     _, coordinates = drape
     is_line = (coordinates * [0.7, 0.8] % 1 < 0.1).any(axis=2, keepdims=True)
     pixels = synthetic.noisy(np.where(is_line, [40, 60, 140], 210).astype(np.uint8))
@@ -80,11 +71,13 @@ def test_a_lattice_does_not_lap_a_circular_design():
     radius = np.hypot(columns, rows)
     dots = (np.cos(24 * np.arctan2(rows, columns)) + np.cos(radius / 5) > 0.8) & (radius > 70)
     pixels = np.where(dots[..., None], [120, 30, 40], 220).astype(np.uint8)
-    seed = Seed(np.array([340.0, 200.0]), np.diag([10 * np.pi, 2 * np.pi * 140 / 24]), votes=1, scale=1)
-    assert 0.2 < track_cloth(pixels, [seed])[0].area / 400**2 < 0.6
+    seed = Seed(
+        np.array([340.0, 200.0]), Lattice((10 * np.pi, 0), (0, 2 * np.pi * 140 / 24)), votes=1, scale=1
+    )
+    assert 0.2 < Tracker(Pyramid(pixels), seed).first_piece().area / 400**2 < 0.6
 
 
-def test_panels_cut_at_different_angles_are_parts_with_the_same_texel(drape):
+def test_panels_cut_at_different_angles_are_parts_with_the_same_texel(drape, deformation_of):
     pixels, coordinates = drape
     seam = np.full((420, 30, 3), 255, np.uint8)
     garment = np.hstack([pixels, seam, np.rot90(pixels)[:420, :300]])
@@ -99,25 +92,37 @@ def test_panels_cut_at_different_angles_are_parts_with_the_same_texel(drape):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_flat_and_slack_swatches_and_stripes_keep_their_verdict_even_past_the_gate(seed, monkeypatch):
-    monkeypatch.setattr(detection, "holds_rigidly", lambda pixels, flat: False)
+def test_flat_and_slack_swatches_and_stripes_keep_their_verdict_even_past_the_gate(
+    seed, monkeypatch, deformation_of
+):
+    monkeypatch.setattr(search, "CERTAIN_FIT", 1)
+    monkeypatch.setattr(search, "WOBBLE", 0)
     cloth = synthetic.textile(synthetic.straight(60, 70), seed=seed)
     assert deformation_of(synthetic.pattern(seed=seed)) is None
     assert deformation_of(synthetic.slack(cloth, 384, 384, seed=seed)[0]) is None
     assert deformation_of(synthetic.noisy(synthetic.stripes(seed=seed))) is None
 
 
-@pytest.mark.parametrize("age", [np.copy, synthetic.worn])
-def test_a_flat_swatch_is_not_searched(age, monkeypatch):
-    monkeypatch.setattr(detection, "find_seeds", lambda pixels: pytest.fail("searched"))
-    pixels = age(synthetic.pattern())
-    assert find_deformation(pixels, replace(estimate(pixels), fit=0.5)) is None
+def test_a_fine_print_that_fits_well_between_or_along_its_folds_still_gets_a_mesh(deformation_of):
+    pixels, _ = synthetic.draped(synthetic.textile(synthetic.straight(17, 17)), 480, 480)
+    assert estimate(pixels).kind != "irregular"
+    assert deformation_of(pixels).mesh.coverage(480, 480) > 0.8
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_fine_print_that_fits_well_between_or_along_its_folds_still_gets_a_mesh(seed):
-    cloth = synthetic.textile(synthetic.straight(1435 / 32, 1435 / 32), seed=seed)
-    pixels, _ = synthetic.draped(cloth, 1435, 1435, seed=seed)
-    flat = estimate(pixels)
-    assert flat.kind != "irregular"
-    assert find_deformation(pixels, flat).mesh.coverage(1435, 1435) > 0.8
+@pytest.mark.parametrize("kind", ["faint", "dense"])
+def test_a_faint_or_dense_print_is_found_before_a_bold_backdrop(kind, true_share, deformation_of):
+    cloth = synthetic.textile(synthetic.straight(70, 76), seed=1)
+    if kind == "dense":
+        grain = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 1, (70, 70)), (0, 0), 0.9)
+        tile = np.dstack([128 + 20 * grain / grain.std()] * 3).clip(0, 255).astype(cloth.tile.dtype)
+        cloth = synthetic.Textile(cloth.basis, tile)
+    pixels, coordinates = synthetic.draped(cloth, 560, 560, shading=0, seed=1)
+    light = 0.8 + 0.2 * np.sin(coordinates[..., :1] + coordinates[..., 1:] / 2)
+    pixels = (170 + (pixels - pixels.mean(axis=(0, 1))) * (0.05 if kind == "faint" else 1)) * light
+    is_cloth = np.hypot(*np.mgrid[-280:280, -280:280])[..., None] < 260
+    pixels = synthetic.noisy(np.where(is_cloth, pixels, synthetic.scattered(560, 560)).astype(np.uint8), 2)
+
+    mesh = deformation_of(cv2.imdecode(cv2.imencode(".jpg", pixels)[1], cv2.IMREAD_COLOR)).mesh
+
+    assert true_share(mesh.texels, coordinates) == 1
+    assert len(mesh.texels) >= 18
