@@ -37,8 +37,8 @@ def main(argv: list[str]) -> None:
         "painting": [synthetic.painting(640, 640, seed=seed) for seed in seeds],
         "scattered motifs": [synthetic.scattered(640, 640, seed=seed) for seed in seeds],
     }
-    rows = [(kind, milliseconds(_medians(images)[0])) for kind, images in kinds.items()]
-    print_table(("picture", "CPU"), rows, title="The deformed stage")
+    times = [(kind, milliseconds(_medians(images)[0])) for kind, images in kinds.items()]
+    print_table(("picture", "CPU"), times, title="The deformed stage")
 
 
 def _draped(width: int, height: int, cell: int, seed: int) -> np.ndarray:

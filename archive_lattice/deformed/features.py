@@ -40,10 +40,10 @@ def view_of(pyramid: Pyramid, scale: float, *, window: Box | None = None, focus:
     detail = cv2.GaussianBlur(cv2.transform(pixels.astype(np.float32), TO_LUMA_AND_CHROMA), (3, 3), SMOOTHING)
     # One pass takes out a slope of light. The second takes out the curve of light across a fold.
     for _ in range(2):
-        detail -= cv2.blur(detail, (SPAN, SPAN))
+        detail = cv2.subtract(detail, cv2.blur(detail, (SPAN, SPAN)))
     luma, *chroma = cv2.split(detail)
     detail = cv2.merge([luma, *(each - each.clip(-CHROMA_STEP, CHROMA_STEP) for each in chroma)])
     energy = np.abs(cv2.blur(cv2.transform(detail * detail, np.ones((1, 3))), (CONTRAST_SPAN,) * 2))
     typical = float(energy[(focus or window).moved(-window.x, -window.y).scaled(scale, scale).slices].mean())
-    detail *= cv2.merge([1 / np.sqrt(energy + (QUIET_GROUND * typical + NOISE))] * 3)
+    detail = cv2.divide(detail, cv2.merge([np.sqrt(energy + (QUIET_GROUND * typical + NOISE))] * 3))
     return View(detail, energy, typical, 0.0, np.ones(energy.shape, np.uint8), window)
