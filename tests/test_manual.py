@@ -1,10 +1,13 @@
 """The Python page's examples run, and every link between pages leads somewhere."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+
+from archive_lattice import index
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -12,6 +15,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def test_the_python_examples_run(sampler, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
+    # One example starts workers already. Starting more for `index` would add seconds and show nothing new.
+    monkeypatch.setattr("archive_lattice.pipeline.run.index", partial(index, client=sampler.client))
     names = {"image": sampler.archive / "check.png", "archive": sampler.archive, "out": tmp_path / "out"}
     names |= {"results": tmp_path / "results", "exports": tmp_path / "exports"}
     for example in re.findall(

@@ -27,7 +27,7 @@ class _Entry(NamedTuple):
     size: int
 
 
-class _Manifest(msgspec.Struct):
+class _List(msgspec.Struct):
     format_version: int
     files: dict[str, _Entry]
 
@@ -50,14 +50,14 @@ class Destination:
         """`recognises` tells from its name that a file is ours, even if it is edited or not on the list."""
         self._recognises = recognises
         self.folder = folder.expanduser().resolve()
-        self._manifest = self.folder / f".archive-lattice-{purpose}.json"
-        self._journal = self._manifest.with_suffix(".journal")
+        self._list = self.folder / f".archive-lattice-{purpose}.json"
+        self._journal = self._list.with_suffix(".journal")
         self._forbidden = _forbidden(out_folder)
         refuse_forbidden(folder, out_folder)
         if self.folder.is_file():
             raise UsageError(f"{folder} is a file. Choose a folder.")
         try:
-            self._files = msgspec.json.decode(self._manifest.read_bytes(), type=_Manifest).files
+            self._files = msgspec.json.decode(self._list.read_bytes(), type=_List).files
         except (FileNotFoundError, msgspec.DecodeError):
             self._files = {}
 
@@ -138,8 +138,8 @@ class Destination:
         self._save_list()
 
     def _save_list(self) -> None:
-        with replacing(self._manifest) as manifest:
-            manifest.write(msgspec.json.encode(_Manifest(FORMAT_VERSION, self._files)))
+        with replacing(self._list) as file:
+            file.write(msgspec.json.encode(_List(FORMAT_VERSION, self._files)))
         self._journal.unlink(missing_ok=True)
 
     def _file(self, name: str) -> Path:

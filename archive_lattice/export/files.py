@@ -63,11 +63,12 @@ class Delivery:
         self.report = ExportReport()
         self.current: set[str] = set()
         """The names of the files that are now as they should be."""
+        self._failed: set[str] = set()
 
     def put(self, name: str, content: bytes) -> None:
         """Write a file, unless it is there already."""
         if not self._keep(name, recipe := digest(content)):
-            with self._noting_failure(""):
+            with self._noting_failure(name):
                 self._write(name, content, recipe)
 
     def draw(
@@ -78,7 +79,7 @@ class Delivery:
         total = len(stale)
         for row in whole_rows(self._catalogue.out_folder, [each[:3] for each in stale.values()]):
             drawing = stale.pop((row["path"], row["piece"]))
-            with self._noting_failure(f"{drawing.name}: "):
+            with self._noting_failure(drawing.name):
                 if content := draw(row):
                     self._write(drawing.name, content, drawing.recipe)
             if on_progress:
@@ -91,7 +92,7 @@ class Delivery:
         self.report.failures += [
             f"{self._destination.folder / name} has been edited, so it was not withdrawn. Move or delete it."
             for name in sorted(self._destination.names)
-            if name not in names
+            if name not in names and name not in self._failed
         ]
 
     def _keep(self, name: str, recipe: str) -> bool:
@@ -106,8 +107,9 @@ class Delivery:
         self.current.add(name)
 
     @contextmanager
-    def _noting_failure(self, subject: str) -> Iterator[None]:
+    def _noting_failure(self, name: str) -> Iterator[None]:
         try:
             yield
         except (ArchiveLatticeError, FileExistsError, NotADirectoryError) as error:
-            self.report.failures.append(f"{subject}{error}")
+            self.report.failures.append(f"{name}: {error}")
+            self._failed.add(name)

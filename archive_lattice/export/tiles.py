@@ -90,7 +90,7 @@ def export_tiles(
     report.notes += selection.notes()
     if without := len(rows) - len(drawings) + len(refusals):
         report.notes.append(
-            f"No whole repeat is in view on {without:,} of {len(rows):,} cloths, so they have no tile."
+            f"There is no tile for {without:,} of {len(rows):,} cloths: no repeat, or a reason in the list."
         )
     return report
 

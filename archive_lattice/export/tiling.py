@@ -97,11 +97,10 @@ def make_tile(picture: Picture, repeat: Repeat, cloth: Box | None = None) -> Til
         lattice = mesh.cell
     whole = Box(0, 0, picture.width, picture.height)
     cloth = cloth or whole
-    around = _copy(
-        picture, box_around(np.array(cloth.centre), SURROUNDINGS * np.array(cloth[2:]), whole, whole)
-    )
+    surroundings = box_around(np.array(cloth.centre), SURROUNDINGS * np.array(cloth[2:]), whole, whole)
+    around = _copy(picture, surroundings, REDUCED_SIDE)
     outline = _Outline(Cloth(find_cloth(around.pixels).mask, around.box[2:]), around.box)
-    overview = _copy(picture, cloth)
+    overview = _copy(picture, cloth, REDUCED_SIDE)
     if lattice:
         pixels = _flat(picture, overview, outline, lattice.reduced(), rectangle_of(lattice))
         return Tile(pixels, layout_of(lattice))
@@ -121,7 +120,7 @@ def _flat(
 ) -> np.ndarray:
     centre, size = tile_source(outline.swatch(overview), overview.reduced(cell))
     box = box_around(overview.in_original(centre), size / overview.scale, overview.box, overview.box)
-    copy = _copy(picture, box)
+    copy = _copy(picture, box, REDUCED_SIDE)
     registration = register_repeats(outline.swatch(copy), copy.reduced(cell))
     return _repeating(picture, copy, registration, cell, rectangle)
 
@@ -143,7 +142,7 @@ def _border(picture: Picture, overview: _Copy, outline: _Outline, square: Lattic
     found, middle = border_cell(outline.swatch(overview), overview.reduced(square).t1)
     cell, middle = Lattice.of(found.basis / overview.scale), overview.in_original(middle)
     size = np.minimum(MOST_CELLS * np.abs(cell.basis).sum(axis=0), overview.box[2:])
-    copy = _copy(picture, box_around(middle, size, overview.box, overview.box))
+    copy = _copy(picture, box_around(middle, size, overview.box, overview.box), REDUCED_SIDE)
     middle = (middle - copy.box[:2]) * copy.scale
     registration = register_repeats(outline.swatch(copy), copy.reduced(cell), middle)
     # The tile stops at the chart's last row. Beyond it, the border's other edge would begin.
@@ -175,9 +174,8 @@ def _drawn(
     return assemble(registration, sides, size, partial(_read, picture), whole)
 
 
-def _copy(picture: Picture, box: Box, side: int | None = None) -> _Copy:
+def _copy(picture: Picture, box: Box, side: int) -> _Copy:
     """The box, halved while it stays `side` long. It is cut to whole blocks, so that its scale is exact."""
-    side = side or REDUCED_SIDE
     factor = 2 ** int(np.log2(max(1, min(max(box[2:]) / side, min(box[2:]) / 2))))
     blocks = Window(0, 0, picture.width // factor * factor, picture.height // factor * factor)
     window = Window(box.x, box.y, box.x + box.width, box.y + box.height).snapped(factor).inside(blocks)

@@ -20,12 +20,13 @@ def test_an_edited_file_is_neither_replaced_nor_withdrawn_but_is_named_each_time
             delivery = Delivery(sampler.catalogue, destination)
             for name, content in files.items():
                 delivery.put(name, content)
-            delivery.withdraw_all_but(files)
+            delivery.withdraw_all_but(delivery.current)
         return delivery.report
 
     export({"a.json": b"ours"})
     (tmp_path / "a.json").write_text("edited")
-    assert "left alone" in export({"a.json": b"newer"}).failures[0]
+    (failure,) = export({"a.json": b"newer"}).failures
+    assert "left alone" in failure
     for _ in range(2):
         assert "a.json has been edited" in export({}).failures[0]
     assert (tmp_path / "a.json").read_text() == "edited"

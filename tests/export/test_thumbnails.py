@@ -25,7 +25,7 @@ def test_files_mirror_the_archive_and_only_changes_are_redone(scratch, tmp_path)
 
 def test_each_piece_has_a_file_until_it_is_deleted(book, sampler, tmp_path):
     assert write_thumbnails(book.catalogue, tmp_path, {"text": [BLUE_ROSE]}).written == 3
-    for piece in book.stored(BLUE_ROSE)["pieces"]:
+    for piece in book.row(BLUE_ROSE)["pieces"]:
         file = tmp_path / f"{BLUE_ROSE}.piece-{piece['piece']}.jpg"
         assert file.read_bytes() == piece["thumbnail"]["bytes"]
     assert write_thumbnails(sampler.catalogue, tmp_path, {"text": [CHECK]}).withdrawn == 0
