@@ -11,6 +11,7 @@ from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.query.sql import QueryError
 from archive_lattice.subjects.model import INSTALL, Model, has_extra
+from archive_lattice.subjects.scoring import Scorer
 from archive_lattice.subjects.source import source_in_use
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ MOST_CHARACTERS = 1000
 MOST_KEPT = 32
 
 _TURN_ON = "put `enabled = true` under `[subjects]` in the settings, and run `index` with `--config`."
-_encoding = threading.Lock()
+# One model and one catalogue's embeddings are held for the whole process, and this guards both.
+_loading = threading.Lock()
+_scorer = Scorer()
 
 
 def obstacle(out_folder: OutFolder) -> str | None:
@@ -78,12 +81,12 @@ class Subjects:
         return f"(SELECT any_value(_score) FROM {self._table(words)} WHERE _key = hash({key}))"
 
     def warm(self) -> None:
-        """Start to load the model, so that the first search need not wait for it."""
+        """Start to load the model and the embeddings, so that the first search need not wait for them."""
 
         def load() -> None:
-            with suppress(ArchiveLatticeError), _encoding:  # The search itself will give the cause.
-                if not obstacle(self._out_folder) and (source := source_in_use(self._out_folder)):
-                    _encoder(source.model)
+            with suppress(ArchiveLatticeError), _loading:  # The search itself will give the cause.
+                if not obstacle(self._out_folder):
+                    self._load()
 
         threading.Thread(target=load, daemon=True).start()
 
@@ -97,15 +100,20 @@ class Subjects:
             return self._tables[words]
 
     def _created(self, cursor: "DuckDBPyConnection", words: str) -> str:
-        from archive_lattice.subjects.store import Embeddings
-
-        source, name = source_in_use(self._out_folder), f"shows_{uuid4().hex}"
-        assert source, "its absence is an obstacle"
-        with _encoding:
-            unit = _encoder(source.model).embed_subject(words)
-        cursor.register("scored", Embeddings(self._out_folder, source).similarities(unit))
+        with _loading:
+            cursor.register("scored", _scorer.scores(self._load().embed_subject(words)))
+        name = f"shows_{uuid4().hex}"
         cursor.execute(f"CREATE TABLE {name} AS SELECT hash(key) AS _key, score AS _score FROM scored")
         return name
+
+    def _load(self) -> "TextEncoder":
+        """Give the scorer the embeddings that are in use, and return their model's encoder."""
+        from archive_lattice.subjects.store import Embeddings
+
+        source = source_in_use(self._out_folder)
+        assert source, "its absence is an obstacle"
+        _scorer.load(Embeddings(self._out_folder, source).files())
+        return _encoder(source.model)
 
 
 @lru_cache(1)

@@ -78,24 +78,28 @@ class TextEncoder:
 
     def embed_subject(self, words: str) -> np.ndarray:
         """The unit vector by which to rank textiles that show what the words say."""
-        return _unit(np.sum([self.embed(phrasing.format(words)) for phrasing in PHRASINGS], axis=0))
+        return _unit(self.embed([phrasing.format(words) for phrasing in PHRASINGS]).sum(axis=0))
 
-    def embed(self, words: str) -> np.ndarray:
-        """The unit vector of some words. Raises UsageError if they are more than the model reads."""
-        # The model was trained on small letters, padded to its full length, and is much worse without both.
-        text = unicodedata.normalize("NFC", words).lower()
+    def embed(self, texts: list[str]) -> np.ndarray:
+        """Unit vectors (text, dimension). Raises UsageError if a text is more than the model reads."""
+        ids, network = list(map(self._token_ids, texts)), self._network
+        with loading(self._model.name):
+            with safe_open(folder_of(self._model) / WEIGHTS, "numpy") as file:
+                vocabulary = file.get_slice(VOCABULARY)
+                tokens = np.array([[vocabulary[id : id + 1][0] for id in own] for own in ids], np.float32)
+            last = network.encode(tokens)[:, -1]
+            return _unit(network.linear("head", network.norm("final_layer_norm", last)))
+
+    def _token_ids(self, text: str) -> list[int]:
+        """The model was trained on small letters, padded to its full length, so it must be given both."""
+        text = unicodedata.normalize("NFC", text).lower()
         ids = self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids
         if len(ids) > self._length:
             raise UsageError(
                 f"Say what the picture shows in fewer words. The model reads {self._length} tokens, "
                 f"and these make {len(ids)}."
             )
-        ids, network = ids + [self._padding] * (self._length - len(ids)), self._network
-        with loading(self._model.name):
-            with safe_open(folder_of(self._model) / WEIGHTS, "numpy") as file:
-                vocabulary = file.get_slice(VOCABULARY)
-                tokens = np.concatenate([vocabulary[id : id + 1] for id in ids], dtype=np.float32)
-            return _unit(network.linear("head", network.norm("final_layer_norm", network.encode(tokens)[-1])))
+        return ids + [self._padding] * (self._length - len(ids))
 
 
 def weight_bytes(model: Model) -> int:
@@ -126,8 +130,8 @@ def _patches(pixels: np.ndarray, side: int) -> np.ndarray:
     return squares.reshape(-1, 3 * side * side)
 
 
-def _unit(vector: np.ndarray) -> np.ndarray:
-    length = np.linalg.norm(vector)
-    if not 0 < length < np.inf:
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    if not (np.isfinite(lengths).all() and lengths.all()):
         raise ValueError("its weights give no usable numbers")
-    return vector / length
+    return vectors / lengths

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -37,18 +36,6 @@ class Embeddings:
 
     def files(self) -> list[Path]:
         return sorted(file for file in self._folder.glob("*") if part_number(file) is not None)
-
-    def similarities(self, unit: np.ndarray) -> pa.Table:
-        """Each `key` with the cosine, as `score`, between its embedding and a unit vector."""
-        tables = [pa.schema([("key", pa.string()), ("score", pa.float32())]).empty_table()]
-        for file in self.files():
-            with suppress(FileNotFoundError):  # A run has just dropped it.
-                rows = read_part(file)
-                contents = rows["vector"].combine_chunks().cast(pa.binary(len(unit)))
-                levels = np.frombuffer(contents.buffers()[1], np.int8, len(rows) * len(unit))
-                scores = levels.reshape(len(rows), -1).astype(np.float32) @ unit
-                tables.append(pa.table({"key": rows["key"], "score": scores * rows["scale"].to_numpy()}))
-        return pa.concat_tables(tables)
 
     def keep_only(self, wanted: pa.ChunkedArray, on_damage: Callable[[Path], None]) -> pa.ChunkedArray:
         """Delete every other embedding, and every file that fails its checksums. Returns the keys left."""

@@ -1,7 +1,7 @@
 """The layers of SigLIP's two transformers (Zhai et al., 2023), for inference only.
 
 On a CPU nearly all of the time goes into matrix products, which NumPy does as fast as PyTorch.
-Tokens are float32 (token, channel), and the weights are named as in Hugging Face's Transformers.
+Tokens are float32 (..., token, channel), and the weights are named as in Hugging Face's Transformers.
 """
 
 import math
@@ -38,7 +38,9 @@ class Transformer:
     def linear(self, name: str, tokens: np.ndarray) -> np.ndarray:
         """A convolution whose stride is its size is such a layer too, on flattened patches."""
         matrix = self.weights[f"{name}.weight"]
-        return tokens @ matrix.reshape(len(matrix), -1).T + self.weights[f"{name}.bias"]
+        # As one product, a batch reads the matrix only once.
+        product = tokens.reshape(-1, tokens.shape[-1]) @ matrix.reshape(len(matrix), -1).T
+        return product.reshape(*tokens.shape[:-1], -1) + self.weights[f"{name}.bias"]
 
     def norm(self, name: str, tokens: np.ndarray) -> np.ndarray:
         spread = np.sqrt(tokens.var(-1, keepdims=True) + self.tower.layer_norm_eps)
@@ -51,11 +53,13 @@ class Transformer:
 
     def _attention(self, *queries_keys_values: np.ndarray) -> np.ndarray:
         heads = self.tower.num_attention_heads
-        queries, keys, values = (x.reshape(len(x), heads, -1).swapaxes(0, 1) for x in queries_keys_values)
-        logits = queries / math.sqrt(queries.shape[-1]) @ keys.swapaxes(1, 2)
+        queries, keys, values = (
+            x.reshape(*x.shape[:-1], heads, -1).swapaxes(-3, -2) for x in queries_keys_values
+        )
+        logits = queries / math.sqrt(queries.shape[-1]) @ keys.swapaxes(-2, -1)
         odds = np.exp(logits - logits.max(-1, keepdims=True))
-        mixed = odds @ values / odds.sum(-1, keepdims=True)
-        return mixed.swapaxes(0, 1).reshape(queries.shape[1], -1)
+        mixed = (odds @ values / odds.sum(-1, keepdims=True)).swapaxes(-3, -2)
+        return mixed.reshape(*mixed.shape[:-2], -1)
 
     def _perceptron(self, name: str, tokens: np.ndarray) -> np.ndarray:
         return self.linear(f"{name}.fc2", _gelu(self.linear(f"{name}.fc1", tokens)))

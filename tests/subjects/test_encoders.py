@@ -23,7 +23,7 @@ def test_a_picture_is_embedded_as_transformers_does_it(model):
 @pytest.mark.parametrize("words", ["red blue", "Red BLUE"])
 def test_words_are_embedded_as_transformers_does_it(model, words):
     expected = [-0.16428, -0.28015, 0.54668, -0.0852, 0.68483, -0.26118, 0.22096, -0.0487]
-    assert TextEncoder(model).embed(words) == pytest.approx(expected, abs=1e-4)
+    assert TextEncoder(model).embed([words, "green"])[0] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_picture_of_one_grey_pixel_has_an_embedding(model):
@@ -32,20 +32,16 @@ def test_a_picture_of_one_grey_pixel_has_an_embedding(model):
 
 def test_more_words_than_the_model_reads_are_refused(model):
     with pytest.raises(UsageError, match="reads 8 tokens, and these make 9"):
-        TextEncoder(model).embed("red " * 9)
+        TextEncoder(model).embed(["red " * 9])
 
 
 def test_half_precision_weights_give_the_same_vectors(model, tmp_path):
     half = find_model(str(save_model(tmp_path, random_weights(), np.float16)))
-    assert TextEncoder(half).embed("red") == pytest.approx(TextEncoder(model).embed("red"), abs=0.01)
+    assert TextEncoder(half).embed(["red"]) == pytest.approx(TextEncoder(model).embed(["red"]), abs=0.01)
 
 
 def test_a_subject_lies_between_the_bare_words_and_a_phrase(model):
     encoder = TextEncoder(model)
-    subject, bare, phrase = (
-        encoder.embed_subject("red"),
-        encoder.embed("red"),
-        encoder.embed("a textile with red"),
-    )
+    subject, (bare, phrase) = encoder.embed_subject("red"), encoder.embed(["red", "a textile with red"])
     assert subject @ bare == pytest.approx(subject @ phrase, abs=1e-5)
     assert subject @ bare > bare @ phrase

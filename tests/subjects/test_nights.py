@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from distributed import KilledWorker
 
+from archive_lattice.catalogue.parts import DamagedPart
 from archive_lattice.pipeline.cluster import embedding as dispatching
 from archive_lattice.pipeline.prune import prune
 from archive_lattice.settings import RunSettings
@@ -135,6 +136,8 @@ def test_damage_is_named_and_mended(works, tiny_model, one_by_one):
     content = bytearray((file := works.embeddings()[0]).read_bytes())
     content[60] ^= 1
     file.write_bytes(content)
+    with pytest.raises(DamagedPart, match="--verify"):
+        works.first("red")
     (works.out / "subjects/model.json").write_text("{")
     report = works.index(tiny_model)
     assert report.subjects.embedded == 2

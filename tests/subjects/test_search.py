@@ -61,7 +61,7 @@ def test_asking_says_what_is_wanting(works, tiny_model, tmp_path, monkeypatch):
     works.index(tiny_model)
     with pytest.raises(UsageError, match="in a few words"):
         works.first("red " * 1000)
-    assert works.first("'); DROP TABLE images; \udcff")
+    assert works.first("'); DROP \udcff")
     monkeypatch.setattr(models, "EXTRA_MODULES", ["not_installed"])
     with pytest.raises(UsageError, match=r'pip install "\.\[subjects\]"'):
         works.first("red")

@@ -33,7 +33,7 @@ def try_words(assignment: Assignment) -> None:
     with _supervised(assignment):
         from archive_lattice.subjects.encoders import TextEncoder
 
-        TextEncoder(assignment.model).embed("cloth")
+        TextEncoder(assignment.model).embed_subject("cloth")
 
 
 def embed(assignment: Assignment, previews: dict[str, bytes]) -> tuple[pa.Table, float]:
