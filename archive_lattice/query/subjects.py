@@ -10,9 +10,11 @@ from uuid import uuid4
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.errors import ArchiveLatticeError
 from archive_lattice.query.sql import QueryError
+from archive_lattice.subjects.keys import KEY_SQL
 from archive_lattice.subjects.model import INSTALL, Model, has_extra
 from archive_lattice.subjects.scoring import Scorer
 from archive_lattice.subjects.source import source_in_use
+from archive_lattice.subjects.store import Embeddings
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -53,15 +55,13 @@ class Subjects:
         self._tables: OrderedDict[str, str] = OrderedDict()
         self._lock = threading.Lock()
 
-    def score(self, words: str, *, pieces: bool = True) -> str:
-        """The SQL for how well some words describe a row's picture.
+    def score(self, words: str) -> str:
+        """The SQL for how well some words describe the picture of a row of `cloths`.
 
         Parameters
         ----------
         words
             What the picture should show.
-        pieces
-            Whether the rows are those of `cloths`, which may be pieces, or else those of `images`.
 
         Returns
         -------
@@ -69,16 +69,12 @@ class Subjects:
             An expression for the cosine between the embeddings of the words and the picture. It is null for
             a picture that no run has embedded yet.
         """
-        # This and the store load Arrow's compute functions, for which other queries should not wait.
-        from archive_lattice.subjects.keys import KEY_SQL
-
         if reason := obstacle(self._out_folder):
             raise QueryError(reason)
         words = " ".join(words.encode(errors="replace").decode().split())
         if not 0 < len(words) <= MOST_CHARACTERS:
             raise QueryError("Say in a few words what the picture shows, such as birds or floral.")
-        key = KEY_SQL if pieces else "image_hash"
-        return f"(SELECT any_value(_score) FROM {self._table(words)} WHERE _key = hash({key}))"
+        return f"(SELECT any_value(_score) FROM {self._table(words)} WHERE _key = hash({KEY_SQL}))"
 
     def warm(self) -> None:
         """Start to load the model and the embeddings, so that the first search need not wait for them."""
@@ -108,8 +104,6 @@ class Subjects:
 
     def _load(self) -> "TextEncoder":
         """Give the scorer the embeddings that are in use, and return their model's encoder."""
-        from archive_lattice.subjects.store import Embeddings
-
         source = source_in_use(self._out_folder)
         assert source, "its absence is an obstacle"
         _scorer.load(Embeddings(self._out_folder, source).files())
