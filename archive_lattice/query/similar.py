@@ -23,6 +23,7 @@ from archive_lattice.query.kinship import Kinship
 from archive_lattice.query.roll import Roll
 from archive_lattice.query.specimens import By, Specimen, analysed, require_piece
 from archive_lattice.query.sql import QueryError, unknown
+from archive_lattice.relations.digests import places_in
 from archive_lattice.relations.files import UNREADABLE
 from archive_lattice.settings import Settings
 
@@ -147,10 +148,10 @@ class Neighbours:
 
     def described(self, answers: list[Answer]) -> pa.Table:
         """The answers as a table, with any title and a few more columns."""
-        roll = self._roll
-        entries = [(roll.image_at(answer.path) or 0) + (answer.piece or 0) for answer in answers]
-        rows = dict(roll.read(entries, SHOWN_COLUMNS))
         columns = {name: pa.array([getattr(each, name) for each in answers], _OWN[name]) for name in _OWN}
+        images = places_in(columns["path"], self._roll.paths)
+        entries = (images + columns["piece"].fill_null(0).to_numpy()).tolist()
+        rows = dict(self._roll.read(entries, SHOWN_COLUMNS))
         shown = {
             name: pa.array([rows.get(entry, {}).get(name) for entry in entries], SCHEMA.field(name).type)
             for name in SHOWN_COLUMNS
@@ -167,17 +168,16 @@ class Neighbours:
         return {
             entry: _Finding(0, "duplicate") if is_copy else _Finding(distance, "same_design")
             for entry, distance, is_copy in zip(
-                kin.tolist(), distances, self._copy(kin, specimen.entry), strict=True
+                kin.tolist(), distances, self._are_copies(kin, specimen.entry), strict=True
             )
         }
 
-    def _copy(self, entries: np.ndarray, original: int) -> np.ndarray:
+    def _are_copies(self, entries: np.ndarray, original: int) -> np.ndarray:
         """Which of some entries are the same cloth as one, in a copy of its picture."""
         roll = self._roll
         copies = self._kinship.copies(roll.keys[roll.images[original]])
-        return np.isin(roll.keys[roll.images[entries]], copies) & (
-            roll.pieces[entries] == roll.pieces[original]
-        )
+        is_in_a_copy = np.isin(roll.keys[roll.images[entries]], copies)
+        return is_in_a_copy & (roll.pieces[entries] == roll.pieces[original])
 
     def _searched(
         self, specimen: Specimen, distances: np.ndarray, is_eligible: np.ndarray, *, known: list[int]
@@ -208,6 +208,7 @@ class Neighbours:
         from archive_lattice.relations.matching import compare
 
         assert specimen.portrait, "a drawing is compared only once it has been read"
+        # Identical pictures are compared once.
         roll, by_key = self._roll, {self._roll.keys[entry]: entry for entry in entries}
         compared = {
             roll.keys[entry]: compare(specimen.portrait, held)
@@ -221,7 +222,7 @@ class Neighbours:
         for entry, (match, strength, region, is_generic) in comparisons.items():
             if match == "duplicate" and specimen.entry is not None:
                 match = "same_design"  # Among catalogued images the groups decide, since a curator may have.
-            if is_generic and match == "same_design" and not self._copy(np.array(entry), best):
+            if is_generic and match == "same_design" and not self._are_copies(np.array(entry), best):
                 match = "alike"  # Many cloths have one dot or check, so only the best is claimed.
             low, high = (SAME_DESIGN, ALIKE) if match == "alike" else (0, SAME_DESIGN)
             if strength:

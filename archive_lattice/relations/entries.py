@@ -23,6 +23,8 @@ SCALE_COLUMNS = ("scale_ppi", "scale_source")
 _MERITS = ("status", "size_bytes", "width", "height", "dpi")
 FILE_COLUMNS = ("image_hash", "sha256", *_MERITS, *SCALE_COLUMNS, *SHARED_COLUMNS)
 """The stored columns that grouping and scaling need, besides the box. A piece has its page's."""
+# These are digests of: the path with the piece's number, `sha256`, what makes a copy the best, the scale, and
+# the two `possible_names`.
 _DIGESTS = ("location", "file", "merits", "scale", "number", "start")
 _ENTRIES = pa.schema(
     [
@@ -101,25 +103,21 @@ class Entries:
         return pa.concat_tables(self._registered(entries, columns)).combine_chunks()
 
     def _registered(self, entries: np.ndarray, columns: list[str]) -> Iterator[pa.Table]:
+        """The same, as a table for each of the register's files."""
         schema = pa.schema(map(_ENTRIES.field, columns))
         for number, some in enumerate(np.split(entries, np.searchsorted(entries, self._starts[1:-1]))):
-            if len(some):
-                yield self._register.stored(number, schema).take(
-                    self._rows[number][some - self._starts[number]]
-                )
-            else:
-                yield schema.empty_table()
+            table = self._register.stored(number, schema) if len(some) else schema.empty_table()
+            yield table.take(self._rows[number][some - self._starts[number]])
 
     def read(self, entries: Iterable[int], columns: list[str]) -> Iterator[tuple[int, Row]]:
         """Some stored columns of these entries, each with its position, in the order of the parts."""
         wanted = np.unique(np.fromiter(entries, int))
         parts = {part: part_path(self.out_folder, part) for part in set(self["part"][wanted].tolist())}
-        paths, pieces = (
-            [self.paths[entry].as_py() for entry in wanted.tolist()],
-            self["piece"][wanted].tolist(),
-        )
-        places = zip(map(parts.__getitem__, self["part"][wanted].tolist()), paths, pieces, strict=True)
-        return rows_at(dict(zip(wanted.tolist(), places, strict=True)), columns)
+        places = {
+            entry: (parts[self["part"][entry]], self.paths[entry].as_py(), int(self["piece"][entry]))
+            for entry in wanted.tolist()
+        }
+        return rows_at(places, columns)
 
 
 def locations_of(paths: pa.ChunkedArray, pieces: np.ndarray | int = 0) -> np.ndarray:
