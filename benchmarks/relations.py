@@ -8,6 +8,7 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -94,16 +95,19 @@ def measure(out_folder: OutFolder, rows: int) -> str:
     if catalogue.similar(detail)["path"][0].as_py() != real["path"]:
         raise RuntimeError("The search did not find its cloth.")
     search = seconds(lambda: catalogue.similar(detail))
+    catalogued = [seconds(partial(catalogue.similar, real["path"], by=by)) for by in ("design", "geometry")]
     stored = sum(file.stat().st_size for file in out_folder.relations.rglob("*") if file.is_file())
-    kilobytes = (stored / rows + STORED_FEATURES * FEATURE.itemsize) / 1000
-    return f"| {rows:,} | {first_night:.1f} s | {one_more:.2f} s | {search:.2f} s | {kilobytes:.1f} kB |"
+    kilobytes = (stored / rows + STORED_FEATURES * FEATURE.itemsize + len(real["signature"])) / 1000
+    times = " | ".join(f"{each:.2f} s" for each in (one_more, search, *catalogued))
+    return f"| {rows:,} | {first_night:.0f} s | {times} | {kilobytes:.1f} kB |"
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="benchmarks relations", description=__doc__)
     parser.add_argument("rows", type=int, nargs="*", default=[10_000, 100_000])
     counts = parser.parse_args(arguments).rows
-    print("| rows | relating all | relating one more | a search | stored for each |\n|--:|--:|--:|--:|--:|")
+    print("| rows | relating all | one more | a snapshot | by design | by geometry | stored for each |")
+    print("|--:" * 7 + "|")
     for rows in counts:
         with tempfile.TemporaryDirectory() as folder:
             print(measure(OutFolder(Path(folder)), rows), flush=True)

@@ -43,6 +43,9 @@ SYMMETRICAL = 0.9
 LIKENESS_IN_SAME_COLOURS = 0.88
 # Of two matches that are otherwise equal, one in wholly different colours is weaker by this share.
 OTHER_COLOURS = 0.4
+# One that shows another extent of the cloth is weaker by up to this share, as is one by cells alone. So the
+# very swatch that was photographed comes before others of its design.
+OTHER_EXTENT = 0.12
 # A view carries a scale only if its own varies by less than this share from corner to corner.
 MOST_PERSPECTIVE = 0.1
 
@@ -107,7 +110,8 @@ def _by_features(sought: Portrait, held: Portrait, colours: float) -> tuple[Comp
     correlation, alignment = overlap.correlation, overlap.alignment
     if correlation < LEAST_CORRELATION or not _is_ample(overlap):
         return Comparison("alike", 0), None
-    strength = correlation * (1 - 1 / alignment.support)
+    unshared = 1 - min(overlap.share_of_sought, overlap.share_of_held)
+    strength = correlation * (1 - 1 / alignment.support) * (1 - OTHER_EXTENT * unshared)
     is_backed = colours < SAME_PALETTE or correlation >= CLOSE_CORRELATION
     if _evidence(overlap) < (BACKED_EVIDENCE if is_backed else EVIDENCE):
         return Comparison("alike", strength), None
@@ -136,7 +140,9 @@ def _by_cells(sought: Portrait, held: Portrait, colours: float) -> Comparison:
     )
     is_match |= colours < SAME_PALETTE and likeness >= LIKENESS_IN_SAME_COLOURS
     is_generic = intricacy < INTRICATE and runner_up > SYMMETRICAL * likeness
-    return Comparison("same_design" if is_match else "alike", likeness, is_generic=is_generic)
+    return Comparison(
+        "same_design" if is_match else "alike", likeness * (1 - OTHER_EXTENT), is_generic=is_generic
+    )
 
 
 def _palette_distance(first: Portrait, second: Portrait) -> float:

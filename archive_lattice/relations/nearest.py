@@ -32,13 +32,13 @@ class Nearest:
     ) -> None:
         self._members, self._vectors_of, self._graph = members, vectors_of, None
         if asking > FEW_ASKING:
-            length = vectors_of(members[:1]).shape[1]
+            length = _padded(vectors_of(members[:1])).shape[1]
             # At a byte for each value, the graph of a million pictures takes under 300 MB.
             self._graph = cast(faiss.IndexHNSW, faiss.index_factory(length, f"HNSW{EDGES},SQ8"))
             self._graph.train(np.outer([-1, 1], np.ones(length)).astype(np.float32))
             self._graph.hnsw.efConstruction = self._graph.hnsw.efSearch = CANDIDATES
             for _, vectors in self._blocks():
-                self._graph.add(vectors)
+                self._graph.add(_padded(vectors))
 
     def search(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Find the members nearest to each of some vectors (m, length).
@@ -49,7 +49,7 @@ class Nearest:
             Both (m, count), nearest first. An entry is -1 where there are too few.
         """
         if self._graph:
-            distances, places = self._graph.search(queries, count)
+            distances, places = self._graph.search(_padded(queries), count)
         else:
             heap = faiss.ResultHeap(len(queries), count)
             for start, vectors in self._blocks():
@@ -62,6 +62,11 @@ class Nearest:
     def _blocks(self) -> Iterator[tuple[int, np.ndarray]]:
         for start in range(0, len(self._members), VECTORS_AT_ONCE):
             yield start, self._vectors_of(self._members[start : start + VECTORS_AT_ONCE])
+
+
+def _padded(vectors: np.ndarray) -> np.ndarray:
+    """The vectors with zeros up to a multiple of 16 values, without which Faiss compares bytes slowly."""
+    return np.pad(vectors, ((0, 0), (0, -vectors.shape[1] % 16)))
 
 
 def in_turns(asking: np.ndarray) -> list[np.ndarray]:
