@@ -23,7 +23,7 @@ SCENARIOS = {
         scenarios.coordinator,
     )
 }
-OTHER_BENCHMARKS = ("browsing", "draped", "pages", "relations", "release", "subjects")
+OTHER_BENCHMARKS = ("browsing", "draped", "exports", "pages", "relations", "release", "subjects")
 
 
 def main(argv: list[str]) -> None:

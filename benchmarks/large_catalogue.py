@@ -80,6 +80,9 @@ def write_rows(out_folder: OutFolder, count: int, sample: pa.Table) -> None:
         for row in rows.filter(np.array(numbers) % REVIEWED_EVERY == 0).to_pylist():
             corrections.record(row | {"review": None}, "confirmed")
         write_catalogue(out_folder, rows, first_part=part)
+    # The rows hold their reviews already, so no run need fold them.
+    corrections.unfolded(light.slice(0, 0))
+    corrections.settle(light.slice(0, 0))
 
 
 def _rows_like(sample: pa.Table, numbers: range) -> pa.Table:
