@@ -80,6 +80,8 @@ def _serve(catalogue: "Catalogue", port: int | None, choices: Choices, *, open_b
         gallery, listing = server.service.editions.newest().gallery, Listing(choices, next(iter(SORTS)))
         gallery.search(listing)
         gallery.counts(listing)
+        # The first use of an exact colour or of a question loads its tables, which would delay that click.
+        gallery.search(Listing({"colour": ["#000"], "search": ["blue"]}, listing.sort))
         url = f"{server.url}#{urlencode(choices, doseq=True)}".removesuffix("#")
         typer.echo(url)
         typer.echo("The gallery is at that address. Press Ctrl-C to stop.", err=True)

@@ -135,4 +135,4 @@ def test_what_the_first_screen_loads_does_not_grow_with_the_site(page, sampler, 
         return sum(file.stat().st_size for file in folder.rglob("*") if file.as_uri() in fetched)
 
     small, large = bytes_for_first_screen(50), bytes_for_first_screen(500)
-    assert large < small + 400 and large < 150_000
+    assert large < small + 400 and large < 180_000

@@ -154,8 +154,11 @@ function dropDraft() {
 
 /** The image whose decision U takes back: this one, or else the last one decided in the queue. */
 function undoable() {
-  if (mayUndo(image)) return image;
-  return address.isReviewing() ? trail.at(-1) : undefined;
+  const last = address.isReviewing() ? trail.at(-1) : undefined;
+  // A decision about a page stands on each of its pieces, but must not come before a later one in the queue.
+  const isOfItsPage = image.piece && !image.standing?.piece;
+  const isOvertaken = isOfItsPage && (last?.standing?.number ?? 0) > (image.standing?.number ?? 0);
+  return mayUndo(image) && !isOvertaken ? image : last;
 }
 
 function undo() {
