@@ -48,7 +48,6 @@ class FeatureIndex:
         descriptors, found = np.ascontiguousarray(features["descriptor"]), []
         for shard in shards:
             shard.nprobe = min(shard.nlist, max(1, round(shard.nlist * COMPARISONS / total)))
-            shard.use_heap = False  # Counting the neighbours at each distance takes half the time.
             found.append(shard.search(descriptors, VOTES + 1))
         distances, keys = (np.hstack(values) for values in zip(*found, strict=True))
         closest = np.argsort(distances, axis=1)[:, : VOTES + 1]
