@@ -27,7 +27,8 @@ SAME_AREA = 1.5
 # Two rivals are about equal in area, or in mismatch, if one has this share of the other's.
 ABOUT = 0.8
 # A mesh with less distortion than this is a rigid lattice, which the flat comparison has already judged.
-NEARLY_RIGID = 0.055
+# Hand-drawn bands wander against each other, so a mesh needs more to overturn a one-way verdict.
+NEARLY_RIGID, NEARLY_RIGID_BANDS = 0.055, 0.09
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def find_deformation(views: Views, flat: Verdict) -> Deformation | None:
     mesh = lay_mesh(pieces, judgement.cell, *size)
     if sum(piece.area for piece in pieces) < least_area or mesh is None:
         return None
-    if Mesh.from_grids([piece.grid for piece in pieces]).distortion < NEARLY_RIGID:
+    least_distortion = NEARLY_RIGID_BANDS if flat.kind == "one_way" else NEARLY_RIGID
+    if Mesh.from_grids([piece.grid for piece in pieces]).distortion < least_distortion:
         return None
     verdict = _verdict(judgement, mesh)
     if _is_outdone(verdict.hypotheses[0], flat):

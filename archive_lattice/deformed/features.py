@@ -20,6 +20,8 @@ TO_LUMA_AND_CHROMA = np.array([[0.299, 0.587, 0.114], [1.0, -0.838, -0.162], [-0
 CHROMA_STEP = 3
 # Detail with less energy than this, in grey levels squared, is noise and is not amplified.
 NOISE = 0.1
+# Detail with less energy than this is faint: noise lowers its likeness, and shading swamps its true colours.
+BOLD = 20
 
 
 def resized(pyramid: Pyramid, window: Box, width: int, height: int) -> np.ndarray:

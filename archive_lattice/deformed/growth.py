@@ -13,8 +13,6 @@ from archive_lattice.deformed.template import Template, mean_texel, patch_maps, 
 BARS = (0.8, 0.55)
 # Chance alone often gives a likeness below this.
 MIN_LIKENESS = 0.3
-# This likeness is taken as typical until there are nodes that the template was not cut from.
-FIRST_LIKENESS = 0.7
 # A node forfeits this much likeness per squared step from its prediction, so that growth stops at a seam.
 SURPRISE_COST = 1.5
 # In any direction, the cloth may be this many times longer or shorter than at the seed.
@@ -38,15 +36,18 @@ class Growth:
     """One connected piece of cloth, tracked from a node at `point` whose neighbours are `steps` away.
 
     `grid[j, i]` is a node's place (x, y) in `planes`, or NaN, and `likeness[j, i]` its correlation.
+    `typical` is the likeness to expect until there are nodes that the template was not cut from.
     """
 
-    def __init__(self, planes: np.ndarray, template: Template, point: np.ndarray, steps: np.ndarray) -> None:
+    def __init__(
+        self, planes: np.ndarray, template: Template, point: np.ndarray, steps: np.ndarray, typical: float
+    ) -> None:
         self.planes, self.template = planes, template
         shape = (2 * _PADDING + 1, 2 * _PADDING + 1)
         self.grid = np.full((*shape, 2), np.nan)
         self.grid[_START, _START] = point + np.mgrid[-1:2, -1:2].T @ steps
         self.likeness = np.zeros(shape)
-        self.typical = FIRST_LIKENESS
+        self.typical = typical
         self._to_seed = np.linalg.inv(steps)
         self._is_unconfirmed = self.is_known
         self._support_when_tried = np.zeros(shape)

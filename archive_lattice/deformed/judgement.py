@@ -6,7 +6,7 @@ import numpy as np
 
 from archive_lattice.cloth import Cloth
 from archive_lattice.deformed.cells import borne_out
-from archive_lattice.deformed.features import resized
+from archive_lattice.deformed.features import BOLD, resized
 from archive_lattice.deformed.flattening import flatten, sample
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.deformed.piece import Piece, in_view
@@ -27,7 +27,7 @@ TRUE_MESHES = 0.9
 # Detail of unit energy is drawn with this many grey levels, which leaves room for its peaks.
 CONTRAST = 40
 # A lattice that saves fewer nats than this on the detail may be one square of a plaid.
-CLEAR_SAVING = 20
+CLEAR_SAVING = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def judge(pyramid: Pyramid, piece: Piece, flat: Verdict) -> Judgement | None:
 
     # Shading swamps a faint print, so the detail is judged first. But only true colours show a plaid's sett.
     by_detail = judged_on((128 + CONTRAST * flattened.pixels).clip(0, 255).astype(np.uint8))
-    if by_detail and by_detail.saving > CLEAR_SAVING:
+    if piece.view.typical_energy < BOLD or (by_detail and by_detail.saving > CLEAR_SAVING):
         return by_detail
     colours = resized(pyramid, piece.view.window, *piece.view.mask.shape[::-1])
     return judged_on(sample(colours, flattened.sampling_map)) or by_detail

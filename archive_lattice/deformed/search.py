@@ -64,11 +64,11 @@ def is_weave(cell: Lattice, flat: Verdict) -> bool:
 
 
 def wobble(samples: list[Patches], lattice: Lattice) -> float:
-    """How far most copies lie from where a rigid lattice puts them, at most, as a share of the repeat."""
+    """How far most copies stray from a rigid lattice, as a share of the repeat. Infinite if none is seen."""
     _, links = measure(samples, lattice.basis)
     weights = links.is_copy * np.sqrt(links.cornerness) * (links.length > MEASURABLE)
     if not weights.any():
-        return 0.0
+        return math.inf
     slides = np.hypot(links.slide_along, links.slide_across) / links.length
     return float(np.quantile(slides, MOST_COPIES, weights=weights, method="inverted_cdf"))
 

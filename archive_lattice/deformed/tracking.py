@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from archive_lattice.deformed.features import view_of
+from archive_lattice.deformed.features import BOLD, view_of
 from archive_lattice.deformed.growth import Growth
 from archive_lattice.deformed.piece import Piece, in_view
 from archive_lattice.deformed.seeds import CLEAN, Seed, propose_seeds
@@ -25,6 +25,8 @@ MIN_SPACING = 11
 MAX_DIVISION, MAX_NODES = 4, 2500
 # Enlarging helps to place the corners of a tiny cell. More than this adds nothing.
 MAX_ENLARGEMENT = 1.5
+# One texel is about this like the next, on a bold print and on a faint one.
+BOLD_LIKENESS, FAINT_LIKENESS = 0.7, 0.6
 # This many seeds are grown at most.
 MAX_RIVALS = 4
 # A seed proposes a piece's own cell if its vectors are whole steps of it, to within this share of a step.
@@ -68,6 +70,7 @@ class Tracker:
         reach = round(max(seed.cell.lengths))
         x, y = np.maximum(0, seed.point - reach).astype(int).tolist()
         self.view = view_of(pyramid, scale, focus=Box(x, y, 2 * reach, 2 * reach))
+        self.expected = BOLD_LIKENESS if self.view.typical_energy > BOLD else FAINT_LIKENESS
         # The fourth plane is one where the picture is in view and no piece has claimed it.
         self.planes = cv2.cvtColor(self.view.detail, cv2.COLOR_RGB2RGBA)
         self.point, self.steps = in_view(self.view, seed.point), self._steps(seed.cell.basis)
@@ -75,7 +78,7 @@ class Tracker:
 
     def first_piece(self) -> Piece | None:
         """The cloth around the seed, unless it is striped or too small."""
-        growth = Growth(self.planes, self.template, self.point, self.steps)
+        growth = Growth(self.planes, self.template, self.point, self.steps, self.expected)
         growth.grow(learn=True)
         self.template = growth.template
         return self._piece(growth)
@@ -91,7 +94,7 @@ class Tracker:
             point, steps, likeness = self._align(seed)
             if likeness < START_LIKENESS * typical:
                 continue
-            growth = Growth(self.planes, self.template, point, steps)
+            growth = Growth(self.planes, self.template, point, steps, self.expected)
             growth.grow(learn=False)
             if piece := self._piece(growth):
                 # A poor piece is erased too, or the next seed would grow it again.
