@@ -50,6 +50,7 @@ def settled_catalogue(scratch: Path, rows: int) -> Path:
         out_folder.runs.mkdir()
         out_folder.checked.touch()
         run_command("index", given / "archive", out, "--metadata", given / "records.csv")
+        run_command("index", out)  # This folds the reviews that the first night passed on to copies.
 
     return cached(scratch / f"catalogue-{rows}-{EDITION}", make)
 
@@ -57,8 +58,11 @@ def settled_catalogue(scratch: Path, rows: int) -> Path:
 @contextmanager
 def _copy_of(out: Path, scratch: Path) -> Iterator[OutFolder]:
     with tempfile.TemporaryDirectory(dir=scratch) as temporary:
-        # Links are copy enough, since a run replaces a file and never writes into one.
-        yield OutFolder(shutil.copytree(out, Path(temporary, "out"), copy_function=os.link))
+        # Links are copy enough, since a run replaces a file and writes into none but the corrections.
+        copy = OutFolder(shutil.copytree(out, Path(temporary, "out"), copy_function=os.link))
+        shutil.rmtree(copy.corrections)
+        shutil.copytree(OutFolder(out).corrections, copy.corrections)
+        yield copy
 
 
 def _night(out_folder: OutFolder, analysed: int) -> Usage:

@@ -16,7 +16,9 @@ class Selection:
         return not (self._exclude and self._exclude.match(as_typed(folder)))
 
     def takes(self, path: str) -> bool:
-        return self.enters(path) and (not self._include or bool(self._include.match(as_typed(path))))
+        if self._include and not self._include.match(as_typed(path)):
+            return False
+        return not self._exclude or self.enters(path)
 
 
 def _compile(key: str, patterns: Sequence[str]) -> re.Pattern[str] | None:
