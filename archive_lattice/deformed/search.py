@@ -24,6 +24,8 @@ RIBBON = 2.5
 WOBBLE, MOST_COPIES = 0.06, 0.6
 # A slide cannot be measured against a translation of fewer pixels than this.
 MEASURABLE = 6
+# A cell of fewer pixels across than this is placed too roughly to tell folds from the error.
+SMALLEST_CELL = 12
 # With this many repeats across, a lattice that the flat comparison refused is a weave or a net.
 WEAVE_REPEATS = 34
 
@@ -53,7 +55,9 @@ def find_seeds(views: Views, flat: Verdict) -> list[Seed]:
         seeds += _clean_seeds(views.look(CLOSE_UPS[0]))
     seeds += _faint_seeds(views)
     seeds.sort(key=lambda seed: -seed.votes)
-    if not seeds or is_weave(seeds[0].cell, flat) or wobble(views.samples, seeds[0].cell) < WOBBLE:
+    if not seeds or seeds[0].cell.area < SMALLEST_CELL**2:
+        return []
+    if is_weave(seeds[0].cell, flat) or wobble(views.samples, seeds[0].cell) < WOBBLE:
         return []
     return [seed for seed in seeds if seed.votes > RIVAL_SHARE * seeds[0].votes]
 
