@@ -10,18 +10,26 @@ from tests.browse.visiting import PATIENCE
 DESKTOP = {"width": 1280, "height": 900}
 
 
+@contextmanager
+def running(server):
+    with server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
 @pytest.fixture
 def run_server():
     """Runs a server in a thread until the test ends."""
     with ExitStack() as stack:
+        yield lambda server: stack.enter_context(running(server))
 
-        def start(server):
-            stack.enter_context(server)
-            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-            stack.callback(server.shutdown)
-            return server
 
-        yield start
+@pytest.fixture(scope="package")
+def sampler_server(sampler):
+    """Tests must decide nothing through it."""
+    with running(Server(sampler.catalogue, 0)) as server:
+        yield server
 
 
 @pytest.fixture
@@ -30,8 +38,8 @@ def serve(run_server):
     return lambda catalogue, port=0: run_server(Server(catalogue, port))
 
 
-# Playwright keeps an event loop running in this thread, which other modules' tests must not inherit.
-@pytest.fixture(scope="module")
+# Playwright keeps an event loop running in this thread, which other packages' tests must not inherit.
+@pytest.fixture(scope="package")
 def browser():
     with launched(find_chromium() or pytest.skip(f"{ABSENT}, so the page is not tested")) as browser:
         yield browser
@@ -67,14 +75,14 @@ def new_page(browser, run_server):
         yield open_page
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def tab(browser):
     return browser.new_page(viewport=DESKTOP)
 
 
 @pytest.fixture
 def page(tab, run_server):
-    """A module's tests share one tab, since opening another costs as much as most of them."""
+    """The tests share one tab, since opening another costs as much as most of them."""
     with watched(tab):
         yield tab
         tab.evaluate("location.protocol === 'about:' || localStorage.clear()")

@@ -68,9 +68,9 @@ def test_an_exported_site_meets_wcag(page, sampler, tmp_path):
     expect_accessible(page)
 
 
-def test_a_phone_needs_no_sideways_scrolling_and_arrows_move_through_the_grid(page, sampler, serve):
+def test_a_phone_needs_no_sideways_scrolling_and_arrows_move_through_the_grid(page, sampler_server):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(serve(sampler.catalogue).url + "#sort=path")
+    page.goto(sampler_server.url + "#sort=path")
     press(page, "Filters")
     expect(page.get_by_role("button", name="Morris 4")).to_be_attached()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -83,9 +83,9 @@ def test_a_phone_needs_no_sideways_scrolling_and_arrows_move_through_the_grid(pa
     assert page.evaluate("document.getElementById('panel').scrollWidth") == 360
 
 
-def test_a_finger_scrolls_from_the_histogram_and_a_tap_filters(new_page, sampler, serve):
+def test_a_finger_scrolls_from_the_histogram_and_a_tap_filters(new_page, sampler_server):
     page = new_page(**PHONE)
-    page.goto(serve(sampler.catalogue).url)
+    page.goto(sampler_server.url)
     press(page, "Filters")
     page.locator(".histogram").scroll_into_view_if_needed()
     box, touch = page.locator(".histogram").bounding_box(), page.context.new_cdp_session(page)
@@ -105,9 +105,9 @@ def test_a_finger_scrolls_from_the_histogram_and_a_tap_filters(new_page, sampler
     expect(page.locator("#chips")).to_contain_text("BIC ratio ≥ 1")
 
 
-def test_a_phone_held_sideways_gives_the_picture_its_height(new_page, sampler, serve):
+def test_a_phone_held_sideways_gives_the_picture_its_height(new_page, sampler_server):
     page = new_page(**PHONE | {"viewport": {"width": 740, "height": 340}})
-    open_image(page, serve(sampler.catalogue), ROSE)
+    open_image(page, sampler_server, ROSE)
     assert page.locator("#stage image").first.bounding_box()["height"] > 260
     expect(page.get_by_role("button", name="Confirm")).to_be_in_viewport()
 
@@ -176,7 +176,7 @@ def test_single_key_shortcuts_can_be_switched_off(page, scratch, serve):
     expect(page.locator("#history li")).to_contain_text(["Confirmed"])
 
 
-def test_fold_arrows_are_as_dark_as_the_text(page, sampler, serve):
-    page.goto(serve(sampler.catalogue).url)
+def test_fold_arrows_are_as_dark_as_the_text(page, sampler_server):
+    page.goto(sampler_server.url)
     arrow = page.locator("summary").first.evaluate("summary => getComputedStyle(summary, '::marker').color")
     expect(page.locator("body")).to_have_css("color", arrow)

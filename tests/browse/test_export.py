@@ -13,6 +13,24 @@ def everything(folder):
     return b"".join(snapshot(folder).values())
 
 
+OPTIONS = {"metadata": ["title"], "image_size": 100}
+NO_PAINTING = {"where": [f"path!={PAINTING}"]}
+
+
+@pytest.fixture(scope="module")
+def originals(sampler, tmp_path_factory):
+    """A site of every image, and one that never had the painting."""
+    whole, fresh = tmp_path_factory.mktemp("whole"), tmp_path_factory.mktemp("fresh")
+    export(sampler.catalogue, whole, **OPTIONS)
+    export(sampler.catalogue, fresh, choices=NO_PAINTING, **OPTIONS)
+    return whole, fresh
+
+
+@pytest.fixture
+def site(originals, tmp_path):
+    return shutil.copytree(originals[0], tmp_path / "site")
+
+
 def test_a_site_holds_no_absolute_path_and_only_the_metadata_asked_for(sampler, tmp_path):
     assert export(sampler.catalogue, tmp_path, metadata=["Title"]).images == 6
     content = everything(tmp_path).lower()
@@ -73,16 +91,10 @@ def be_terminated(site):
 
 
 @pytest.mark.parametrize("mishap", [lose_the_dot_file, save_the_jpegs_again, copy_to_windows, be_terminated])
-def test_a_withdrawn_image_goes_whatever_has_happened_to_the_site(sampler, tmp_path, mishap):
-    site, fresh, options = tmp_path / "site", tmp_path / "fresh", {"metadata": ["title"], "image_size": 100}
-    export(sampler.catalogue, site, **options)
+def test_a_withdrawn_image_goes_whatever_has_happened_to_the_site(sampler, originals, site, mishap):
     mishap(site)
-    for folder in site, fresh:
-        assert (
-            export(sampler.catalogue, folder, choices={"where": [f"path!={PAINTING}"]}, **options).leftovers
-            == []
-        )
-    assert contents(site).keys() == contents(fresh).keys() and b"Landscape" not in everything(site)
+    assert export(sampler.catalogue, site, choices=NO_PAINTING, **OPTIONS).leftovers == []
+    assert contents(site).keys() == contents(originals[1]).keys() and b"Landscape" not in everything(site)
 
 
 def test_a_copy_of_a_withdrawn_file_is_named_and_fails_the_command(cli, sampler, tmp_path):
@@ -101,23 +113,21 @@ def test_a_copy_of_a_withdrawn_file_is_named_and_fails_the_command(cli, sampler,
         ({"choices": {"folder": ["florls"]}}, "no folder 'florls'"),
         ({"choices": {"folder": ["florals", "chintz"]}}, "no folder 'chintz'"),
         ({"choices": {"text": ["nothing has this"]}}, "No image passes"),
-        ({"metadata": ["title", "kind"]}, "column of the records"),
+        ({"metadata": ["title", "kind"]}, "no column 'kind'. Choose from"),
     ],
 )
-def test_a_slip_in_the_options_leaves_the_site_as_it_was(sampler, tmp_path, options, message):
-    export(sampler.catalogue, tmp_path)
-    before = snapshot(tmp_path)
+def test_a_slip_in_the_options_leaves_the_site_as_it_was(sampler, site, options, message):
+    before = snapshot(site)
     with pytest.raises(ArchiveLatticeError, match=message):
-        export(sampler.catalogue, tmp_path, **options)
-    assert snapshot(tmp_path) == before
+        export(sampler.catalogue, site, **options)
+    assert snapshot(site) == before
 
 
-def test_an_edited_index_is_left_alone(sampler, tmp_path):
-    export(sampler.catalogue, tmp_path)
-    index = tmp_path / "index.html"
+def test_an_edited_index_is_left_alone(sampler, site):
+    index = site / "index.html"
     index.write_text(index.read_text("utf-8").replace("<body>", "<body>Our museum"), "utf-8")
     with pytest.raises(ArchiveLatticeError, match="left alone"):
-        export(sampler.catalogue, tmp_path)
+        export(sampler.catalogue, site)
 
 
 def test_progress_is_reported_for_each_image(sampler, tmp_path):

@@ -27,8 +27,8 @@ def visit(request, page, serve, tmp_path):
     return open_catalogue
 
 
-def test_filters_search_and_order_live_in_the_address(page, sampler, serve):
-    page.goto(serve(sampler.catalogue).url)
+def test_filters_search_and_order_live_in_the_address(page, sampler_server):
+    page.goto(sampler_server.url)
     names = page.locator("#grid strong")
     expect(names).to_have_count(6)
     press(page, "Half-drop or brick 3")
@@ -55,8 +55,8 @@ def test_filters_search_and_order_live_in_the_address(page, sampler, serve):
     assert "min_bic_ratio=1" in page.url
 
 
-def test_a_file_named_like_a_script_stays_text_and_failures_are_listed(page, sampler, serve):
-    open_image(page, serve(sampler.catalogue), SCRIPT)
+def test_a_file_named_like_a_script_stays_text_and_failures_are_listed(page, sampler_server):
+    open_image(page, sampler_server, SCRIPT)
     expect(page.locator("#detail-title")).to_have_text("<b>Bold</b>")
     expect(page.locator("#stage image")).to_have_count(2)
     assert page.locator("body script, body b, img[onerror]").count() == 0
@@ -66,8 +66,8 @@ def test_a_file_named_like_a_script_stays_text_and_failures_are_listed(page, sam
     expect(page.locator("#problems li span")).to_have_text(["broken.jpg"])
 
 
-def test_matches_a_tile_and_a_search_by_picture(page, sampler, serve, tmp_path):
-    open_image(page, serve(sampler.catalogue), ROSE)
+def test_matches_a_tile_and_a_search_by_picture(page, sampler_server, tmp_path):
+    open_image(page, sampler_server, ROSE)
     expect(page.locator("#matches li").first).to_have_attribute("data-id", BLUE_ROSE)
     press(page, "By geometry")
     expect(page.locator("#matches li").first).to_have_attribute("data-id", SCRIPT)
@@ -83,11 +83,11 @@ def test_matches_a_tile_and_a_search_by_picture(page, sampler, serve, tmp_path):
 
 
 def test_the_grid_grows_as_it_is_scrolled_and_folders_open_one_by_one(page, sampler, visit, tmp_path):
-    paths = [f"room/box {number // 100}/{number:03}" for number in range(130)]
-    visit(handmade(tmp_path / "out", [sampler.stored(CHECK) | {"path": path} for path in paths]))
-    scroll_to_the_end(page, 130)
+    paths, row = [f"room/box {number // 60}/{number:03}" for number in range(90)], sampler.stored(CHECK)
+    visit(handmade(tmp_path / "out", [row | {"path": path} for path in paths]))
+    scroll_to_the_end(page, 90)
     assert card_paths(page) == paths
-    press(page, "room 130")
+    press(page, "room 90")
     press(page, "box 1 30")
     expect(page.locator("#total")).to_have_text("30 images")
 
@@ -135,8 +135,8 @@ def test_each_count_is_the_number_of_images_that_its_button_shows(page, sampler,
     expect(page.locator("#grid small")).to_have_text(["Half-drop · 5 × 8 cm", "Brick · 10 × 4 cm"] * 3)
 
 
-def test_back_restores_every_box_and_every_search(page, sampler, serve):
-    page.goto(serve(sampler.catalogue).url)
+def test_back_restores_every_box_and_every_search(page, sampler_server):
+    page.goto(sampler_server.url)
     search, box, total = (
         page.get_by_label("Search", exact=True),
         page.get_by_label("Ratio, from"),

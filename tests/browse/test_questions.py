@@ -9,8 +9,8 @@ from tests.browse.visiting import card_paths, press
 from tests.sampler import Sampler, snapshot
 
 
-def test_a_range_of_years_finds_what_overlaps_and_says_what_it_passed_over(page, sampler, serve):
-    page.goto(f"{serve(sampler.catalogue).url}#sort=date")
+def test_a_range_of_years_finds_what_overlaps_and_says_what_it_passed_over(page, sampler_server):
+    page.goto(f"{sampler_server.url}#sort=date")
     names = page.locator("#grid strong")
     page.get_by_label("Years, from").fill("1902")
     page.keyboard.press("Tab")

@@ -107,8 +107,8 @@ def test_only_catalogued_images_are_served_and_no_sql_is_taken(scratch, serve):
     assert ask(server, "large", id=ROSE, region="200,0,100,10")[0] == 400
 
 
-def test_a_facet_counts_under_every_filter_but_its_own(sampler, serve):
-    _, counts = ask(serve(sampler.catalogue), "api/counts", kind="regular", where="maker=Liberty")
+def test_a_facet_counts_under_every_filter_but_its_own(sampler_server):
+    _, counts = ask(sampler_server, "api/counts", kind="regular", where="maker=Liberty")
     assert dict(counts["kind"]) == {"regular": 1, "irregular": 1}
     assert dict(counts["where maker"]) == {"Morris": 3, "Liberty": 1}
     assert dict(counts["layout"]) == {"straight": 1} and len(counts["bic_ratio"]) == 1
@@ -140,9 +140,9 @@ def test_without_the_masters_it_browses_and_confirms_and_explains_the_rest(scrat
     assert "Cannot read" in ask(server, "api/review", decision(CHECK, "irregular"))[1]["error"]
 
 
-def test_a_port_in_use_is_named(sampler, serve):
+def test_a_port_in_use_is_named(sampler, sampler_server):
     with pytest.raises(ArchiveLatticeError, match="Choose another with --port"):
-        Server(sampler.catalogue, serve(sampler.catalogue).server_port)
+        Server(sampler.catalogue, sampler_server.server_port)
 
 
 def test_the_command_prints_its_address_and_stops_on_ctrl_c(command, sampler):

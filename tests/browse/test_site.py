@@ -56,7 +56,7 @@ def test_an_exported_site_works_from_disk(page, sampler, tmp_path):
     expect(page.get_by_role("button", name="Confirm")).to_have_count(0)
 
 
-def test_it_filters_and_counts_as_the_server_does(page, sampler, serve, site, url):
+def test_it_filters_and_counts_as_the_server_does(page, sampler, sampler_server, site, url):
     export(sampler.catalogue, site, metadata=["file", "title", "maker", "date", "donor"])
 
     def shown(address, filters):
@@ -83,7 +83,7 @@ def test_it_filters_and_counts_as_the_server_does(page, sampler, serve, site, ur
         "search=Blue+late+19th+century+half-drops+of+morris",
         "search=checks+%22liberty%22&years=-1000",
     ]
-    server = serve(sampler.catalogue)
+    server = sampler_server
     exported = [shown(url, filters) for filters in searches]
     assert exported == [shown(server.url, filters) for filters in searches]
     assert all(names for names, *_ in exported)
