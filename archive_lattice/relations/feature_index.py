@@ -108,7 +108,7 @@ class FeatureIndex:
 
     def _write_shard(self, keys: np.ndarray, features: list[np.ndarray]) -> str:
         descriptors = np.ascontiguousarray(np.concatenate([np.empty(0, FEATURE), *features])["descriptor"])
-        lists = max(1, math.isqrt(len(descriptors)) // 2)
+        lists = max(1, math.isqrt(len(descriptors)))
         # A sample of the descriptors serves as the lists' centres, which spares the time of clustering them.
         centres = faiss.IndexBinaryFlat(8 * DESCRIPTOR_BYTES)
         centres.add(np.resize(descriptors[:: max(1, len(descriptors) // lists)], (lists, DESCRIPTOR_BYTES)))
