@@ -12,8 +12,9 @@ MOST_FILES = 256
 MOST_BYTES = 512 * 2**20
 # A batch takes at most this share of each worker's part of what is left, so that all finish together.
 SHARE_OF_REST = 1 / 4
-# The more workers there are, the longer a batch must last if the scheduler is to keep up with them. So it
-# does not shrink below this many ordinary files, or their bytes, for each worker in the cluster.
+# But a batch must be worth its task, and the more so the more workers the scheduler has to keep up with. So
+# it holds at least this many ordinary files, or their bytes, unless the whole run is small.
+FEWEST_FILES = 8
 FEWEST_FILES_PER_WORKER = 1 / 2
 ORDINARY_FILE_BYTES = 400_000
 
@@ -36,7 +37,7 @@ class Backlog:
     def take(self, workers: int) -> list[Item]:
         """The next batch for a cluster of so many workers. It always holds at least one file."""
         share = SHARE_OF_REST / workers
-        fewest = math.floor(min(workers * FEWEST_FILES_PER_WORKER, self._total * share))
+        fewest = math.floor(min(max(FEWEST_FILES, workers * FEWEST_FILES_PER_WORKER), self._total * share))
         most_files = min(MOST_FILES, self._count, max(fewest, math.ceil(self._count * share)))
         room = min(MOST_BYTES, max(fewest * ORDINARY_FILE_BYTES, self._bytes * share))
         self._next.extend(islice(self._later, max(0, most_files - len(self._next))))

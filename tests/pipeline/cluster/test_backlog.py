@@ -1,4 +1,4 @@
-from archive_lattice.pipeline.cluster.backlog import MOST_BYTES, MOST_FILES, Backlog
+from archive_lattice.pipeline.cluster.backlog import FEWEST_FILES, MOST_BYTES, MOST_FILES, Backlog
 from archive_lattice.pipeline.worker.messages import Item
 
 
@@ -15,7 +15,7 @@ def test_batches_start_full_and_shrink_so_that_workers_finish_together():
     taken = batches([1000] * 3000, workers=2)
     assert [item.path for batch in taken for item in batch] == [str(number) for number in range(3000)]
     assert len(taken[0]) == MOST_FILES
-    assert [len(batch) for batch in taken[-4:]] == [1] * 4
+    assert [len(batch) for batch in taken[-5:-1]] == [FEWEST_FILES] * 4
 
 
 def test_a_large_master_travels_alone():
