@@ -31,9 +31,13 @@ def relate(out_folder: OutFolder, settings: Settings, *, verify: bool = False) -
         stamp = msgspec.json.decode(file.read_bytes(), type=_Stamp)
         if stamp.inputs == _digest(out_folder, choices) and not verify:
             return stamp.warnings
+    from threadpoolctl import threadpool_limits
+
     from archive_lattice.pipeline.relations import update_relations  # A quiet night never imports Faiss.
 
-    warnings = update_relations(out_folder, settings, arrangements, verify=verify)
+    # The work is many small calls, between which further threads would only spin.
+    with threadpool_limits(1):
+        warnings = update_relations(out_folder, settings, arrangements, verify=verify)
     out_folder.write_json(file, _Stamp(_digest(out_folder, choices), warnings))
     return warnings
 

@@ -80,12 +80,22 @@ def may_align(first: np.ndarray, second: np.ndarray) -> bool:
     return bool(agreement.sum(axis=1).max() >= TELLING_PAIRS)
 
 
+def _partners(asking: np.ndarray, offered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distances and places of each descriptor's PARTNERS, on one thread, since others would only spin."""
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        return faiss.knn_hamming(asking, offered, PARTNERS)
+    finally:
+        faiss.omp_set_num_threads(threads)
+
+
 class _Pairs:
     """Features of two images that look alike, closest first. Places are complex numbers x + iy."""
 
     def __init__(self, sought: np.ndarray, held: np.ndarray, most: int) -> None:
         asking, offered = (np.ascontiguousarray(features["descriptor"]) for features in (held, sought))
-        distances, partners = faiss.knn_hamming(asking, offered, PARTNERS)
+        distances, partners = _partners(asking, offered)
         closest = np.argsort(distances, axis=None, kind="stable")[:most]
         sought, held = sought[partners.ravel()[closest].astype(int)], held[closest // PARTNERS]
         self._from, self._to = places_of(sought), places_of(held)
