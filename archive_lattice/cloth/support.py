@@ -19,7 +19,7 @@ PEN = 5
 # The rim of a picture or a page is this many pixels wide.
 RIM = 4
 # A smooth zone is tried as the support if the box around it covers this share of the picture.
-LEAST_SPAN = 0.25
+LEAST_SPAN = 0.4
 # A zone that holds this share of the picture's rim goes on beyond it. Any other is a page on a backdrop.
 ON_RIM = 0.15
 # The edges of the leaves below a page show for this many pixels.

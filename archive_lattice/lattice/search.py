@@ -26,9 +26,9 @@ NOTHING_FINER, CRAMPED = 0.25, 8
 
 # An answer is settled if its log odds are this high, and its translations span this many pixels of the view.
 # In fewer, copies that differ only in the colour of a detail look alike.
-CLEAR_LEAD, WELL_SEEN = 2.0, 11
-# A repeat must also hold on this share of the design.
-CLEAR_FIT = 0.7
+CLEAR_LEAD, WELL_SEEN = 3.0, 11
+# A repeat must also hold on this share of the design. On less, it may be the border of a finer field.
+CLEAR_FIT = 0.82
 # The view may not have blurred away more than this many times what it shows, or it may show only a moiré.
 MOST_LOST = 8
 # A glance can settle only a lattice, and is not worth judging unless patches have copies this exact.

@@ -87,3 +87,8 @@ def test_the_thumbnail_of_a_bordered_field_is_taken_from_the_field(seed):
     is_field[y : y + height, x : x + width] = True
     assert is_field[analysis.field.slices].mean() > 0.6
     assert is_field[analysis.crop.slices].mean() > 0.97
+
+
+@pytest.mark.parametrize("seed", [13, 37])
+def test_a_clear_border_does_not_end_the_search_for_a_finer_field(seed):
+    assert answers_rightly(synthetic.museum.bordered_field(900, 600, seed=seed))
