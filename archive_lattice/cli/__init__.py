@@ -1,5 +1,7 @@
 """The `archive-lattice` command. Each command imports its heavy libraries only when it runs."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -41,6 +43,8 @@ app.command()(tile.tile)
 
 
 def main() -> None:
+    # Python would otherwise search every loaded library for garbage on its way out.
+    atexit.register(gc.freeze)
     try:
         app()
     except (ArchiveLatticeError, OSError) as error:

@@ -5,6 +5,7 @@ import io
 from PIL import Image
 
 from archive_lattice.catalogue.folder import OutFolder
+from archive_lattice.curation.answers import answer_of
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.reviewing import review
 from archive_lattice.settings import Settings, ThumbnailSettings
@@ -15,7 +16,9 @@ def test_a_correction_is_folded_follows_its_image_and_is_reported_when_that_chan
     shelf.fill("a.png", "b.png")
     shelf.index()
     row = shelf.rows()["a.png"]
-    Corrections(shelf.out).record(row, "irregular", row | {"kind": "irregular", "is_regular": False})
+    Corrections(shelf.out).record(
+        row, "irregular", answer_of(row) | {"kind": "irregular", "is_regular": False}
+    )
     assert counts(shelf.index()) == {"unchanged": 2}
     assert shelf.column("corrected") == {"a.png": True, "b.png": False}
     shelf.move("a.png", "moved.png")
