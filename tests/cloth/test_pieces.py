@@ -30,7 +30,7 @@ def assert_found(pixels, boxes):
 
 
 @pytest.mark.parametrize("touching", [False, True])
-@pytest.mark.parametrize(("seed", "rows"), enumerate([(2, 1, 3), (1, 1), (3, 2), (2, 2, 2, 1)]))
+@pytest.mark.parametrize(("seed", "rows"), [(0, (2, 1, 3)), (1, (1, 1)), (2, (3, 2)), (3, (2, 2, 2, 1))])
 def test_the_swatches_of_a_page_are_found_in_reading_order(seed, rows, touching):
     made = page(500, 620, rows, touching=touching, seed=seed)
     assert_found(synthetic.noisy(made.pixels, 2), [swatch.box for swatch in made.swatches])

@@ -28,8 +28,10 @@ function bound(name, label, end) {
 
   function draw() {
     const text = address.get(name);
-    if (shown === `${text} in ${unit()}`) return;
-    shown = `${text} in ${unit()}`;
+    // An unset filter reads the same in any unit, so a late redraw must not wipe what is being typed.
+    const wanted = text ? `${text} in ${unit()}` : "unset";
+    if (shown === wanted) return;
+    shown = wanted;
     element.value = unit() ? String(lengthIn(text, unit()) ?? "") : text;
     element.placeholder = text || end; // A length that cannot be converted still shows, in its own unit.
   }
