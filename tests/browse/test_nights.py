@@ -63,13 +63,15 @@ def test_decisions_made_meanwhile_cost_the_grid_no_card(page, sampler, serve, tm
 
 
 def test_scrolling_and_pictures_go_on_after_requests_have_failed(page, sampler, serve, tmp_path):
+    is_down = False
+    page.route("**/api/search?*", lambda route: route.abort() if is_down else route.continue_())
     page.route("**/api/pictures?*", lambda route: route.abort(), times=2)
     page.goto(serve(handmade(tmp_path, distinct(sampler.stored(CHECK), 60))).url)
     expect(page.locator("#grid img[src]")).to_have_count(36)
-    page.route("**/api/search?*", lambda route: route.abort())
+    is_down = True
     page.locator("#more").scroll_into_view_if_needed()
     expect(page.locator("#more")).to_contain_text("The page will keep trying")
-    page.unroute("**/api/search?*")
+    is_down = False
     expect(page.locator("#grid img[src]")).to_have_count(60)
 
 

@@ -205,6 +205,17 @@ def test_an_error_is_seen_whether_the_dialog_is_open_or_has_been_closed(page, sc
     expect_error_in_front()
 
 
+def test_the_dialog_closes_on_a_click_beside_it_but_not_on_a_drag_across_it(page, sampler_server):
+    open_image(page, sampler_server, ROSE)
+    page.locator("#detail-title").hover()
+    page.mouse.down()
+    page.locator("#stage").hover()
+    page.mouse.up()
+    assert "open=" in page.evaluate("location.hash")
+    page.mouse.click(1, 1)
+    expect(page.locator("#detail")).to_be_hidden()
+
+
 def view_and_correct(page, server, path):
     open_image(page, server, path)
     expect(page.locator("#stage image")).to_have_count(2)

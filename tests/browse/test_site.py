@@ -113,8 +113,8 @@ def test_a_page_that_was_open_during_an_export_moves_to_the_new_site(page, sampl
 
 def test_the_detail_view_outlasts_dropped_requests(page, sampler, site, url):
     export(sampler.catalogue, site)
-    page.goto(url)
     page.route("**/details-*", lambda route: route.abort())
+    page.goto(url)
     page.get_by_title(ROSE, exact=True).click()
     expect(page.locator("#alert")).to_contain_text("could not be loaded")
     page.unroute("**/details-*")

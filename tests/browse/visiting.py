@@ -17,6 +17,16 @@ _VIOLATIONS = """async () => {
   const { violations } = await axe.run({ runOnly, resultTypes: ["violations"], preload: false });
   return violations.flatMap(({ nodes }) => nodes.map((node) => `${node.target} ${node.failureSummary}`));
 }"""
+_HOLD_DECISION = """() => {
+  const send = window.fetch;
+  window.fetch = async (address, options) => {
+    if (address.startsWith("api/review")) {
+      window.fetch = send;
+      await new Promise((resolve) => (window.sendDecision = resolve));
+    }
+    return send(address, options);
+  };
+}"""
 
 
 def expect_accessible(page):
@@ -68,14 +78,11 @@ def return_to_tab(page):
 @contextmanager
 def slow_save(page):
     """The next decision reaches the server only when the block ends."""
-    held = []
-    page.route("**/api/review?*", lambda route: held.append(route), times=1)
+    # A route that is added to a loaded page may take effect after the next key, so the page itself holds it.
+    page.evaluate(_HOLD_DECISION)
     yield
-    for _ in range(PATIENCE // 50):
-        if held:
-            return held[0].continue_()
-        page.wait_for_timeout(50)
-    raise AssertionError("The page sent no decision.")
+    page.wait_for_function("() => 'sendDecision' in window")
+    page.evaluate("sendDecision()")
 
 
 def double_first_arrow(page):

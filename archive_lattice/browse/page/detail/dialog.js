@@ -187,15 +187,19 @@ addEventListener("keydown", (event) => {
   action();
 });
 
-// A button that is clicked does not take the focus, so Enter still means Save and not that button again.
+/** A press and a release on different parts of the dialog also make a click on the dialog itself. */
+let isBackdropPressed = false;
+
 dialog.addEventListener("mousedown", (event) => {
+  isBackdropPressed = event.target === dialog;
+  // A button that is clicked does not take the focus, so Enter still means Save and not that button again.
   if (!(event.target instanceof Element && event.target.closest("button"))) return;
   event.preventDefault();
   if (!dialog.querySelector(".handle:focus")) panel.focus({ preventScroll: true });
 });
 dialog.addEventListener(
   "click",
-  ({ target }) => target === dialog && !review.hasUnsavedWork() && requestClose(),
+  ({ target }) => target === dialog && isBackdropPressed && !review.hasUnsavedWork() && requestClose(),
 );
 dialog.addEventListener("close", () => shown && !dialog.open && requestClose());
 byId("close").addEventListener("click", requestClose);
