@@ -53,6 +53,8 @@ class Analysis(Verdict):
     """The swatches of a page, in reading order and in the page's pixels. All else is then of the largest."""
 
 
+# BLAS rounds differently on several threads, and an answer must be the same here as on a worker.
+@one_blas_thread()
 def analyse(
     image: Image, settings: Settings | None = None, *, timings: dict[str, float] | None = None
 ) -> Analysis:
@@ -80,8 +82,7 @@ def analyse(
     settings = settings or Settings()
     with timed("decode", timings):
         picture = picture_from(image, settings)
-    # BLAS rounds differently on several threads, and an answer must be the same here as on a worker.
-    with timed("lattice", timings), one_blas_thread():
+    with timed("lattice", timings):
         outlines = [] if settings.analysis.method == "paper" else find_pieces(picture.pyramid)
     if not outlines:
         return _analyse_cloth(picture, None, settings, timings)
@@ -96,6 +97,7 @@ def analyse(
     return replace(max(pieces, key=lambda piece: piece.cloth.area), pieces=pieces)
 
 
+@one_blas_thread()
 def analyse_piece(
     picture: Picture,
     box: Box,
@@ -157,13 +159,13 @@ def _analyse_cloth(
     timings: dict[str, float] | None,
 ) -> Analysis:
     pixels, is_paper = picture.pixels, settings.analysis.method == "paper"
-    with timed("lattice", timings), one_blas_thread():
+    with timed("lattice", timings):
         views = Views.of(picture.pyramid, Cloth.filling(*pixels.shape[1::-1]) if is_paper else outline)
         verdict = paper.estimate(pixels, settings.paper) if is_paper else estimate(views)
     if not verdict.is_regular:
         # The published method names a best lattice even where it finds no repeat. That is the runner-up.
         verdict = replace(verdict, lattice=None)
-    with timed("deformed", timings), one_blas_thread():
+    with timed("deformed", timings):
         deformation = None if is_paper else find_deformation(views, verdict)
     with timed("design", timings):
         verdict = _in_original(deformation.verdict if deformation else verdict, picture)

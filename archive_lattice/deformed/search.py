@@ -8,7 +8,7 @@ import numpy as np
 from archive_lattice.deformed.features import view_of
 from archive_lattice.deformed.seeds import CLEAN, NOISY, Seed, propose_seeds
 from archive_lattice.lattice.geometry import Box, Lattice
-from archive_lattice.lattice.links import measure
+from archive_lattice.lattice.links import measure, quantiles
 from archive_lattice.lattice.patches import Patches, least_change
 from archive_lattice.lattice.search import CLOSE_UPS, GLANCE, WHOLE
 from archive_lattice.lattice.verdict import Verdict
@@ -74,7 +74,7 @@ def wobble(samples: list[Patches], lattice: Lattice) -> float:
     if not weights.any():
         return math.inf
     slides = np.hypot(links.slide_along, links.slide_across) / links.length
-    return float(np.quantile(slides, MOST_COPIES, weights=weights, method="inverted_cdf"))
+    return float(quantiles(slides, weights, [MOST_COPIES])[0])
 
 
 def _is_settled(views: Views, flat: Verdict) -> bool:

@@ -81,16 +81,16 @@ def _extended(comparison: Comparison, vectors: np.ndarray) -> Evidence:
 
 def exactness(samples: Sequence[Patches]) -> float:
     """How like a typical patch its best match is."""
-    best, energy = (
-        np.concatenate([[0], *(getattr(each, name) for each in samples)]) for name in ("best", "energy")
-    )
-    return float(np.average(best, weights=np.sqrt(energy) + 1e-9))
+    best = np.concatenate([each.best for each in samples])
+    contrast = np.sqrt(np.concatenate([each.energy for each in samples]))
+    return float(best @ contrast / (contrast.sum() + 1e-9))
 
 
 def _across_stripes(samples: Sequence[Patches]) -> np.ndarray | None:
-    xx, xy, yy = np.sum([each.energy @ each.structure for each in samples], axis=0)
-    (along, across), directions = np.linalg.eigh([[xx, xy], [xy, yy]])
-    return directions[:, 1] if along < STRIPED * (along + across) else None
+    xx, xy, yy = sum((each.energy @ each.structure for each in samples), np.zeros(3)).tolist()
+    along = (xx + yy - math.hypot(xx - yy, 2 * xy)) / 2
+    angle = math.atan2(2 * xy, xx - yy) / 2
+    return np.array([math.cos(angle), math.sin(angle)]) if along < STRIPED * (xx + yy) else None
 
 
 def _distinct(proposals: Sequence[Proposal]) -> np.ndarray:
@@ -136,12 +136,14 @@ def _models(bases: np.ndarray, vectors: np.ndarray, among: np.ndarray | None = N
 
 def _is_leading(comparison: Comparison, count: int) -> np.ndarray:
     """Which models are the best one-way ones, or the best lattices in either order of their vectors."""
-    bases = np.sort(comparison.models[:, [FIRST, SECOND]], axis=1)
-    names = bases @ (len(comparison.evidence.vectors) + 1, 1)
-    order = np.argsort(comparison.bics[:-1], kind="stable")
-    is_lattice = bases[order, 0] != ABSENT
-    kinds = names[order[is_lattice]], names[order[~is_lattice]]
-    return np.isin(names, [name for kind in kinds for name in list(dict.fromkeys(kind.tolist()))[:count]])
+    bases = [frozenset(basis) for basis in comparison.models[:, : SECOND + 1].tolist()]
+    ranked = dict.fromkeys(bases[model] for model in comparison.bics[:-1].argsort(kind="stable").tolist())
+    one_way, lattices = (
+        [each for each in ranked if ABSENT in each],
+        [each for each in ranked if ABSENT not in each],
+    )
+    leading = {*one_way[:count], *lattices[:count]}
+    return np.array([basis in leading for basis in bases], bool)
 
 
 def shortlisted(rough: Comparison, count: int, *, hinted: int = 0) -> Comparison:
@@ -149,7 +151,8 @@ def shortlisted(rough: Comparison, count: int, *, hinted: int = 0) -> Comparison
 
     The lattices that the first `hinted` translations make are kept too.
     """
-    is_hinted = np.isin(rough.models[:, [FIRST, SECOND]], range(hinted)).all(axis=1)
+    first, second = rough.models[:, FIRST], rough.models[:, SECOND]
+    is_hinted = (first < hinted) & (second < hinted) & (second != ABSENT)
     evidence, models = rough.evidence, rough.models[_is_leading(rough, count) | is_hinted]
     bases, vectors = models[:, [FIRST, SECOND]], evidence.vectors
     missing = _further(bases, vectors)[models[:, SECOND + 1 :] == ABSENT]
@@ -158,5 +161,6 @@ def shortlisted(rough: Comparison, count: int, *, hinted: int = 0) -> Comparison
     )
     evidence = _extended(rough, missing)
     models = _models(bases, vectors, among=np.vstack([vectors, missing]))
-    is_used = np.isin(np.arange(len(evidence.vectors)), models)[evidence.links.translation]
-    return Comparison(rough.samples, replace(evidence, links=evidence.links.where(is_used)), models)
+    is_used = np.bincount(models[models != ABSENT], minlength=len(evidence.vectors)) > 0
+    links = evidence.links.where(is_used[evidence.links.translation])
+    return Comparison(rough.samples, replace(evidence, links=links), models)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -61,10 +61,12 @@ class Links:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, columns))
 
     def where(self, is_kept: np.ndarray) -> Self:
-        return type(self)(*(getattr(self, each.name)[is_kept] for each in fields(self)))
+        kept = np.flatnonzero(is_kept)
+        return type(self)(*(values.take(kept) for values in vars(self).values()))
 
     @property
     def is_resolved(self) -> np.ndarray:
@@ -121,6 +123,13 @@ def summit(before: np.ndarray, at: np.ndarray, after: np.ndarray) -> tuple[np.nd
     slope = after - before
     offset = np.minimum(np.maximum(slope / np.maximum(4 * at - 2 * (before + after), 1e-3), -0.5), 0.5)
     return offset, slope * offset / 4
+
+
+def quantiles(values: np.ndarray, weights: np.ndarray, shares: Sequence[float]) -> np.ndarray:
+    """The least values at or below which those shares of the weight lie. NumPy's own is five times slower."""
+    order = values.argsort()
+    totals = weights[order].cumsum()
+    return values[order[totals.searchsorted(np.multiply(shares, totals[-1]))]]
 
 
 def _squares(likeness: np.ndarray, corners: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ from typing import Self
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from archive_lattice.lattice.view import View
 
@@ -27,6 +26,7 @@ CHANCE_SHARPNESS = 12
 # Patches are placed on corners, but a line counts for this share of a corner, or stripes would get none.
 LINE_WORTH = 0.25
 
+_OWN_PLACE = np.arange(-2, 3)
 _BRIGHTNESS_SAMPLES = tuple(range(0, 2 * RADIUS + 1, 2))
 _COLOUR_SAMPLES = (1, RADIUS, 2 * RADIUS - 1)
 _SUM_OF_CHANNELS = np.ones((1, 3))
@@ -57,9 +57,10 @@ class Patches:
         tensors = _structure_tensors(view.detail)
         x, y = _spread(_distinctness(tensors, view.mask), view.mask, count)
         descriptors = _descriptors(view)
-        likeness = np.tensordot(descriptors[:, y + SLIDE, x + SLIDE].T, descriptors, 1)
-        own_places = sliding_window_view(likeness, (5, 5), (1, 2), writeable=True)
-        own_places[np.arange(len(x)), y + SLIDE - 2, x + SLIDE - 2] = 0
+        likeness = descriptors[:, y + SLIDE, x + SLIDE].T @ descriptors.reshape(COMPONENTS, -1)
+        likeness = likeness.reshape(len(x), *descriptors.shape[1:])
+        own_rows, own_columns = (centres + SLIDE + _OWN_PLACE[:, None] for centres in (y, x))
+        likeness[np.arange(len(x)), own_rows[:, None], own_columns] = 0
         # Every other row and column is enough for a mean, since a peak is wider than a pixel.
         weights = CHANCE_SHARPNESS * likeness[:, SLIDE:-SLIDE:2, SLIDE:-SLIDE:2]
         flat = weights.reshape(-1, weights.shape[2])

@@ -23,15 +23,21 @@ MOST_ENLARGED = 1.8
 # A close-up that has blurred away less than this share of what it shows is the last, unless its leading
 # proposals span fewer pixels than this.
 NOTHING_FINER, CRAMPED = 0.25, 8
+# Once a lattice leads clearly and holds on this share of the design, a closer view need only check it. That
+# takes no more than this side, and this many patches.
+LIKELY_FIT, CHECKED_SIDE, CHECKED_PATCHES = 0.6, 96, 48
 
 # An answer is settled if its log odds are this high, and its translations span this many pixels of the view.
 # In fewer, copies that differ only in the colour of a detail look alike.
-CLEAR_LEAD, WELL_SEEN = 3.0, 11
-# A repeat must also hold on this share of the design. On less, it may be the border of a finer field.
-CLEAR_FIT = 0.82
+CLEAR_LEAD, WELL_SEEN = 3.0, 10
+# No repeat is settled at these odds, since its rivals are many and each is unlikely.
+CLEAR_LEAD_OF_NONE = 2.0
+# A repeat must also hold on this share of the design. On less, it may be the border of a finer field. A
+# border repeats one way, so a lattice may hold on less, unless it has been seen only at a glance.
+CLEAR_FIT, CLEAR_FIT_OF_LATTICE = 0.82, 0.7
 # The view may not have blurred away more than this many times what it shows, or it may show only a moiré.
-MOST_LOST = 8
-# A glance can settle only a lattice, and is not worth judging unless patches have copies this exact.
+MOST_LOST = 12
+# A glance can settle only a lattice, and proposes nothing unless its patches have copies this exact.
 EXACT_AT_A_GLANCE = 0.8
 # This many of the leading models of each kind are compared in the end.
 SHORTLIST, SHORTLIST_IF_SETTLED = 8, 4
@@ -43,8 +49,8 @@ def search(views: Views, hints: Sequence[Lattice] = ()) -> Comparison:
     samples: list[Patches] = []
     proposals: list[Proposal] = []
 
-    def look(zoom: Zoom) -> View:
-        samples.append(views.look(zoom))
+    def look(zoom: Zoom, so_far: Comparison | None = None) -> View:
+        samples.append(views.look(_lightened(zoom) if so_far and _is_likely_lattice(so_far) else zoom))
         view = samples[-1].view
         # A closer view places a translation more exactly, so its proposals come first.
         proposals[:0] = [
@@ -55,16 +61,20 @@ def search(views: Views, hints: Sequence[Lattice] = ()) -> Comparison:
     def compared() -> Comparison:
         return hypotheses.compared(tuple(samples), views.cloth, [*hinted, *proposals])
 
-    look(GLANCE)
-    if hypotheses.exactness(samples) > EXACT_AT_A_GLANCE and (clear := _settled(compared(), least_vectors=2)):
-        return hypotheses.shortlisted(clear, SHORTLIST_IF_SETTLED, hinted=len(hinted))
-    look(WHOLE)
+    glimpsed = None
+    if hypotheses.exactness([views.look(GLANCE)]) > EXACT_AT_A_GLANCE:
+        look(GLANCE)
+        if clear := _settled(glimpsed := compared()):
+            return hypotheses.shortlisted(clear, SHORTLIST_IF_SETTLED, hinted=len(hinted))
+    else:
+        samples.append(views.look(GLANCE))
+    look(WHOLE, glimpsed)
     if clear := _settled(rough := compared()):
         return hypotheses.shortlisted(clear, SHORTLIST_IF_SETTLED, hinted=len(hinted))
     if close_ups := [zoom for zoom in CLOSE_UPS if zoom.side < MOST_ENLARGED * math.sqrt(views.cloth.area)]:
         proposals[:] = hypotheses.promising(rough)
         for zoom in close_ups:
-            view = look(zoom)
+            view = look(zoom, rough)
             is_cramped = any(
                 np.hypot(*vector) < CRAMPED * pixel for vector, pixel in proposals[: zoom.proposals // 2]
             )
@@ -74,21 +84,33 @@ def search(views: Views, hints: Sequence[Lattice] = ()) -> Comparison:
     return hypotheses.shortlisted(hypotheses.with_relatives(rough), SHORTLIST, hinted=len(hinted))
 
 
-def _settled(rough: Comparison, *, least_vectors: int = 0) -> Comparison | None:
+def _is_likely_lattice(comparison: Comparison) -> bool:
+    winner = comparison.winner
+    is_lattice = len(comparison.basis(winner)) == 2
+    return is_lattice and comparison.fit(winner) > LIKELY_FIT and comparison.lead > CLEAR_LEAD
+
+
+def _lightened(zoom: Zoom) -> Zoom:
+    return zoom._replace(shown=min(zoom.shown, CHECKED_SIDE), patches=min(zoom.patches, CHECKED_PATCHES))
+
+
+def _settled(rough: Comparison) -> Comparison | None:
     """The comparison with its leader's relatives, if the answer is clear both without them and with them."""
-    if not _is_clear(rough, least_vectors):
+    if not _is_clear(rough):
         return None
     wider = hypotheses.with_relatives(rough) if len(rough.basis(rough.winner)) else rough
-    return wider if _is_clear(wider, least_vectors) else None
+    return wider if _is_clear(wider) else None
 
 
-def _is_clear(comparison: Comparison, least_vectors: int) -> bool:
-    view = comparison.samples[-1].view
+def _is_clear(comparison: Comparison) -> bool:
+    view, is_glance = comparison.samples[-1].view, len(comparison.samples) == 1
     lengths = np.hypot(*(comparison.translations(comparison.winner) * view.scale).T)
+    is_lattice = len(lengths) == 2
+    least_fit = CLEAR_FIT_OF_LATTICE if is_lattice and not is_glance else CLEAR_FIT
     return bool(
         view.lost_energy < MOST_LOST * (view.typical_energy + 1)
-        and len(lengths) >= least_vectors
+        and (is_lattice or not is_glance)
         and (lengths > WELL_SEEN).all()
-        and comparison.fit(comparison.winner) > CLEAR_FIT
-        and comparison.lead > CLEAR_LEAD
+        and comparison.fit(comparison.winner) > least_fit
+        and comparison.lead > (CLEAR_LEAD if len(lengths) else CLEAR_LEAD_OF_NONE)
     )

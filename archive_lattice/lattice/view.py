@@ -114,10 +114,10 @@ def _band_passed(colours: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 def _on_colour_axes(detail: np.ndarray) -> np.ndarray:
     colours = detail[::2, ::2].reshape(-1, 3)
-    variances, axes = np.linalg.eigh(colours.T @ colours / len(colours))
+    _, variances, axes = cv2.eigen(cv2.mulTransposed(colours, aTa=True, scale=1 / len(colours)))
     # The floor keeps the colour noise of a grey picture from being raised to the level of its design.
-    strengths = variances[::-1].clip(0) + 0.01 * variances[-1] + NOISE
-    return cv2.transform(detail, axes.T[::-1] * (strengths[0] / strengths[:, None]) ** COLOUR_BOOST)
+    strengths = np.maximum(variances, 0) + 0.01 * variances[0] + NOISE
+    return cv2.transform(detail, axes * (strengths[0] / strengths) ** COLOUR_BOOST)
 
 
 def middle(box: Box, *, share: float) -> Box:

@@ -1,9 +1,11 @@
 """What the links of the winning model say of it: its exact vectors, and where it holds."""
 
+import cv2
 import numpy as np
 
 from archive_lattice.lattice.comparison import Comparison
 from archive_lattice.lattice.geometry import Box
+from archive_lattice.lattice.links import quantiles
 from archive_lattice.lattice.model import ABSENT
 from archive_lattice.lattice.patches import RADIUS
 
@@ -24,8 +26,10 @@ def field_of(comparison: Comparison, model: int) -> Box:
     for translation in comparison.basis(model):
         own = links.translation == translation
         if copies[own].sum() > 1:
-            places, shares = [links.x[own], links.y[own]], [STRAY_COPIES, 1 - STRAY_COPIES]
-            first, last = np.quantile(places, shares, axis=1, weights=copies[own], method="inverted_cdf")
+            shares = STRAY_COPIES, 1 - STRAY_COPIES
+            first, last = np.array(
+                [quantiles(each[own], copies[own], shares) for each in (links.x, links.y)]
+            ).T
             margin = RADIUS / max(whole_zooms)
             low, high = np.maximum(low, np.floor(first - margin)), np.minimum(high, np.ceil(last + margin))
     return Box(*low.astype(int).tolist(), *(high - low).astype(int).tolist()) if (high > low).all() else cloth
@@ -36,9 +40,10 @@ def polished(comparison: Comparison, model: int) -> np.ndarray:
     links, vectors = comparison.evidence.links, comparison.translations(model)
     indices = comparison.models[model][comparison.models[model] != ABSENT]
     measured = comparison.evidence.vectors[indices]
-    steps = np.rint(measured @ np.linalg.pinv(vectors))
+    steps = np.rint(measured @ cv2.invert(vectors, flags=cv2.DECOMP_SVD)[1])
     # A translation is as exact as its copies are many and finely seen. One that disagrees found other copies.
     precisions = np.bincount(links.translation, links.precision, indices.max() + 1)[indices]
     agrees = np.hypot(*(measured - steps @ vectors).T) < AGREEMENT * np.hypot(*measured.T)
     trust = np.sqrt(precisions * agrees)[:, None] + 1e-9
-    return comparison.evidence.straightened(np.linalg.lstsq(steps * trust, measured * trust)[0])
+    _, fitted = cv2.solve(steps * trust, measured * trust, flags=cv2.DECOMP_SVD)
+    return comparison.evidence.straightened(fitted)
