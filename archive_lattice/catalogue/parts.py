@@ -1,12 +1,13 @@
 """Reading and writing one part: a Parquet file of a few hundred rows."""
 
+import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count, groupby
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,6 +23,8 @@ Row = dict[str, Any]
 ROWS_PER_PART = 500
 # Ordinary rows fill about 12 MB. A page of forty swatches weighs forty rows, so a part is full at this too.
 BYTES_PER_PART = 32 * 2**20
+# Arrow ends a page only between writes of so many rows. Pictures then fill pages that stay in the CPU's cache.
+ROWS_PER_WRITE = 32
 
 _PART_NAME = re.compile(r"part-[0-9]{6}\.parquet")
 # The other columns are mostly JPEG, on which compression and statistics would only spend time.
@@ -47,9 +50,9 @@ def part_number(part: Path) -> int | None:
 @contextmanager
 def open_part(part: Path, *, checked: bool = True) -> Iterator[pq.ParquetFile]:
     """Open a part. Whatever is read is checked against its checksums, and raises DamagedPart if unsound."""
-    with part.open("rb") as file:
+    with part.open("rb") as file, _native(file, "rb") as source:
         try:
-            parquet = pq.ParquetFile(file, page_checksum_verification=checked, pre_buffer=False)
+            parquet = pq.ParquetFile(source, page_checksum_verification=checked, pre_buffer=False)
             refuse_newer(int((parquet.metadata.metadata or {}).get(VERSION_KEY, 0)), part)
             yield parquet
         except (pa.ArrowException, OSError, ValueError) as error:
@@ -67,15 +70,21 @@ def read_part(part: Path, columns: list[str] | None = None) -> pa.Table:
 
 def write_part(out_folder: OutFolder, part: Path, rows: pa.Table, schema: pa.Schema = SCHEMA) -> None:
     """Make or replace a part, in one step."""
-    with out_folder.replacing(part) as file:
+    with out_folder.replacing(part) as file, _native(file, "wb") as sink:
         pq.write_table(
             conform(rows, schema),
-            file,
+            sink,
+            write_batch_size=ROWS_PER_WRITE,
             compression=dict.fromkeys(_PLAIN_COLUMNS, "snappy"),
             use_dictionary=["status", "fingerprint", "kind", "repeat_layout", "wallpaper_group"],
             write_statistics=_PLAIN_COLUMNS,
             write_page_checksum=True,
         )
+
+
+def _native(file: BinaryIO, mode: str) -> pa.OSFile:
+    """An open file as Arrow's own, which it reads and writes without copies and without waiting for the GIL."""
+    return pa.OSFile(os.dup(file.fileno()), mode)
 
 
 def remove_part(out_folder: OutFolder, part: Path) -> None:

@@ -105,6 +105,8 @@ class _Lookup:
 
     def next_row(self, value: int) -> int | None:
         """Each of the value's rows in turn, and then None."""
+        if not len(self._rows):  # This is so on most nights, and it is asked for every new file.
+            return None
         rows, first = self.rows(value), self._values.searchsorted(value)
         if not len(rows) or self._handed_out[first] == len(rows):
             return None
