@@ -169,9 +169,11 @@ def test_no_repeat_is_irregular(name):
 
 
 def test_the_ratio_ranks_by_regularity():
-    clean = pattern(480, 440, straight(70, 84))
-    images = clean, noisy(synthetic.worn(clean, stains=4), 25), noisy(synthetic.worn(clean, stains=8), 60)
-    ratios = [estimate(pixels).bic_ratio for pixels in images]
+    designs = [pattern(480, 440, straight(70, 84), seed=seed) for seed in range(4)]
+    ratios = [
+        np.mean([estimate(noisy(synthetic.worn(each, stains=stains), noise)).bic_ratio for each in designs])
+        for stains, noise in ((0, 0), (4, 25), (8, 60))
+    ]
     assert ratios == sorted(ratios, reverse=True) and ratios[-1] > 1
 
 
