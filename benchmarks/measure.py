@@ -44,12 +44,14 @@ class Run(NamedTuple):
         return self.coordinator_cpu + self.workers_cpu
 
 
-def run_command(*arguments: object) -> Usage:
-    """Run `archive-lattice` with these arguments."""
+def run_command(*arguments: object, **variables: str) -> Usage:
+    """Run `archive-lattice` with these arguments, and these further variables in its environment."""
     command = [Path(sys.executable).with_name("archive-lattice"), *map(str, arguments)]
     _reset_peak(os.getpid())  # A child would otherwise start with its parent's peak.
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=os.environ | variables
+    ) as process:
         errors = process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, SOME_FILES_FAILED):

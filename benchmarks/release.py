@@ -1,11 +1,10 @@
 """Index one folder with this code and with an earlier commit's, and compare the CPU time of the commands."""
 
 import argparse
-import os
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from unittest.mock import patch
 
 from benchmarks.markdown import Finding, print_findings
 from benchmarks.measure import run_command
@@ -22,14 +21,14 @@ def main(argv: list[str]) -> None:
         earlier = Path(scratch, "earlier")
         subprocess.run(["git", "clone", "--quiet", "--no-checkout", PROJECT, earlier], check=True)
         subprocess.run(["git", "-C", earlier, "checkout", "--quiet", options.commit], check=True)
-        now, then = (
-            _cpu(code, options.folder, Path(scratch, f"{code.name}-out")) for code in (PROJECT, earlier)
-        )
+
+        def cpu(code: Path) -> float:
+            out = Path(scratch, f"{code.name}-out")
+            return run_command("index", options.folder, out, "--workers", 1, PYTHONPATH=str(code)).cpu
+
+        # They run at once, since the speed of a shared machine changes from one minute to the next.
+        with ThreadPoolExecutor(2) as threads:
+            now, then = threads.map(cpu, (PROJECT, earlier))
     measured = f"{now / then:.2f}× ({now:.0f} s against {then:.0f} s)"
     wanted = f"no more CPU than {options.commit}"
     print_findings([Finding(f"`{options.folder.name}`, whole command", wanted, measured, now <= then)])
-
-
-def _cpu(code: Path, folder: Path, out: Path) -> float:
-    with patch.dict(os.environ, PYTHONPATH=str(code)):
-        return run_command("index", folder, out, "--workers", 1).cpu

@@ -112,10 +112,7 @@ def _fades_out(mask: np.ndarray, edges: np.ndarray, grain: float) -> bool:
 
 def _main_parts(foreground: np.ndarray, picture_area: int) -> np.ndarray | None:
     """The largest thing that stands out, with any others of like size."""
-    # Opening removes dust and loose threads.
-    solid = cv2.morphologyEx(foreground, cv2.MORPH_OPEN, _SPECK)
-    _, labels, statistics, _ = cv2.connectedComponentsWithStats(solid, connectivity=4)
-    areas = np.append(0, statistics[1:, cv2.CC_STAT_AREA])
+    labels, areas = _solid_parts(foreground)
     if areas.max() < max(LEAST_OF_PICTURE * picture_area, LEAST_OF_FOREGROUND * areas.sum()):
         return None
     parts = (areas > LARGEST_ACCESSORY * areas.max()).take(labels).view(np.uint8)
@@ -123,13 +120,19 @@ def _main_parts(foreground: np.ndarray, picture_area: int) -> np.ndarray | None:
 
 
 def _holes(looks_like_backdrop: np.ndarray, cloth_area: int) -> np.ndarray:
-    solid = cv2.morphologyEx(looks_like_backdrop, cv2.MORPH_OPEN, _SPECK)
-    _, labels, statistics, _ = cv2.connectedComponentsWithStats(solid, connectivity=4)
-    shares = np.append(0, statistics[1:, cv2.CC_STAT_AREA]) / cloth_area
+    labels, areas = _solid_parts(looks_like_backdrop)
+    shares = areas / cloth_area
     is_hole = shares >= SMALLEST_HOLE
     if is_hole.sum() > MOST_HOLES or shares.sum() > MOST_MISSING:
-        return np.zeros_like(solid)
+        return np.zeros_like(looks_like_backdrop)
     return cv2.dilate(is_hole.take(labels).view(np.uint8), _SPECK)
+
+
+def _solid_parts(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The label of each pixel, and the area of each label. Dust, loose threads and the rest have label 0."""
+    solid = cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)
+    count, labels = cv2.connectedComponents(solid, connectivity=4)
+    return labels, np.bincount(labels[solid.view(bool)], minlength=count)
 
 
 def _is_pasted_on(swatch: np.ndarray, card: np.ndarray) -> bool:

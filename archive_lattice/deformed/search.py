@@ -18,8 +18,8 @@ from archive_lattice.lattice.views import Views, Zoom
 # A lattice that holds on this share of the design leaves a mesh nothing to explain, unless it has so many
 # repeats across that a fold moves a patch's nearest copies too little to spoil them.
 CERTAIN_FIT, MANY_REPEATS = 0.85, 14
-# A cloth that is this many times as long as it is wide is a ribbon.
-RIBBON = 2.5
+# A cloth that is this many times as long as it is wide is a band. A photograph of a curtain is at most 16:9.
+BAND = 1.8
 # Hand work and slack weaving move most copies by less than this share of the repeat. Folds move them more.
 WOBBLE, MOST_COPIES = 0.06, 0.6
 # A slide cannot be measured against a translation of fewer pixels than this.
@@ -80,8 +80,8 @@ def wobble(samples: list[Patches], lattice: Lattice) -> float:
 def _is_settled(views: Views, flat: Verdict) -> bool:
     is_certain = (flat.fit or 0) > CERTAIN_FIT
     if flat.lattice is None:
-        # Cloth that hangs in folds repeats perfectly down them, so one way is certain only on a ribbon.
-        return flat.kind == "one_way" and is_certain and max(flat.cloth[2:]) > RIBBON * min(flat.cloth[2:])
+        # Cloth that hangs in folds repeats perfectly down them, so one way is certain only on a band.
+        return flat.kind == "one_way" and is_certain and max(flat.cloth[2:]) > BAND * min(flat.cloth[2:])
     is_coarse = views.cloth.area < MANY_REPEATS**2 * flat.lattice.area
     return (is_certain and is_coarse) or wobble(views.samples, flat.lattice) < WOBBLE
 
