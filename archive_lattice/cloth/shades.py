@@ -23,15 +23,17 @@ def shades_of(lab: np.ndarray, mask: np.ndarray) -> np.ndarray:
     for _ in range(ROUNDS):
         members = np.eye(SHADES, dtype=np.float32)[_nearest(sample, centres)]
         centres = members.T @ sample / np.maximum(members.sum(axis=0), 1)[:, None]
-    return _nearest(values, centres).reshape(mask.shape)
+    return _nearest(values, centres).reshape(mask.shape).astype(np.uint8)
 
 
 def unlikeness(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """From 0 to 1: the squared Hellinger distance between counts of shades, on the last axis."""
-    ones = np.ones(SHADES, np.float32)  # A product sums a short axis several times faster than `sum` does.
-    return np.maximum(
-        0, 1 - np.sqrt(first * second) @ ones / np.sqrt((first @ ones) * (second @ ones) + 1e-9)
-    )
+    return np.maximum(0, 1 - totals(np.sqrt(first * second)) / np.sqrt(totals(first) * totals(second) + 1e-9))
+
+
+def totals(counts: np.ndarray) -> np.ndarray:
+    """The sums over the last axis, which is so short that `sum` would take twice as long."""
+    return np.einsum("...i->...", counts)
 
 
 def _nearest(values: np.ndarray, centres: np.ndarray) -> np.ndarray:

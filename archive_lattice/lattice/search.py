@@ -40,7 +40,7 @@ MOST_LOST = 12
 # A glance can settle only a lattice, and proposes nothing unless its patches have copies this exact.
 EXACT_AT_A_GLANCE = 0.8
 # This many of the leading models of each kind are compared in the end.
-SHORTLIST, SHORTLIST_IF_SETTLED = 8, 4
+SHORTLIST, SHORTLIST_IF_SETTLED = 5, 4
 
 
 def search(views: Views, hints: Sequence[Lattice] = ()) -> Comparison:

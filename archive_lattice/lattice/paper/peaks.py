@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from archive_lattice.lattice.paper.autocorrelation import Autocorrelation, lagged_products, summit_offsets
 
@@ -43,6 +42,8 @@ def ranked_peaks(autocorrelation: Autocorrelation) -> np.ndarray:
 
 def dominance(points: np.ndarray, heights: np.ndarray) -> np.ndarray:
     """The distance from each point to the nearest higher one; infinite for the highest."""
+    from scipy.spatial import KDTree  # The default method is spared this slow import.
+
     radii = np.full(len(points), np.inf)
     ranks = heights.argsort().argsort()  # no ties, so that only one point has to search to the end
     tree = KDTree(points)

@@ -14,7 +14,7 @@ MOST_BYTES = 512 * 2**20
 SHARE_OF_REST = 1 / 4
 # But a batch must be worth its task, and the more so the more workers the scheduler has to keep up with. So
 # it holds at least this many ordinary files, or their bytes, unless the whole run is small.
-FEWEST_FILES = 8
+FEWEST_FILES = 16
 FEWEST_FILES_PER_WORKER = 1 / 2
 ORDINARY_FILE_BYTES = 400_000
 
