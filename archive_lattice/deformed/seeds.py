@@ -110,7 +110,8 @@ def _copies(patches: Patches, close_copy: float) -> tuple[np.ndarray, np.ndarray
     x, y = np.array([x + x_offset, y + y_offset]) - SLIDE - patches.points[patch].T
     shortfall, lengths = (patches.best[patch] - peak - x_rise - y_rise).clip(0), np.hypot(x, y)
 
-    order = np.lexsort([shortfall + DISTANCE_COST * np.log(lengths), patch])
+    # Costs are far below ten, so this sorts by patch and then by cost, several times faster than `lexsort`.
+    order = np.argsort(10 * patch + shortfall + DISTANCE_COST * np.log(lengths))
     order = order[lengths[order] > NARROWEST]
     ranks = np.arange(len(order)) - np.searchsorted(patch[order], patch[order])
     kept, ranks = order[ranks < COPIES], ranks[ranks < COPIES]

@@ -211,5 +211,6 @@ def _edge_statistics(grey: np.ndarray) -> np.ndarray:
         power = power * direction
     for side in (3, 5, 9, 15, 25):
         nearby = cv2.blur(edges[..., None].view(np.float32), (side, side)).view(np.complex64)
-        statistics += [2 * np.abs(nearby).mean() - 1, 4 * np.sqrt(cv2.blur(weights, (side, side))).std() - 1]
+        _, bunching = cv2.meanStdDev(np.sqrt(cv2.blur(weights, (side, side))))
+        statistics += [2 * cv2.mean(np.abs(nearby))[0] - 1, 4 * bunching.item() - 1]
     return np.array(statistics)
