@@ -15,7 +15,7 @@ import numpy as np
 
 from archive_lattice import analysis, synthetic
 from archive_lattice.catalogue.repeat import Repeat
-from archive_lattice.design.distances import signature_distances
+from archive_lattice.design.distances import SIGNATURE_BYTES, signature_distances
 from archive_lattice.export.tiling import make_tile
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
@@ -94,7 +94,8 @@ def colourways(count: int, rng: np.random.Generator) -> Iterator[Trial]:
 
 def nearest_is_same(designs: list[str], signatures: list[bytes]) -> Iterator[tuple[int, bool]]:
     """For each image whose design occurs again, its index and whether its nearest has that design."""
-    table, counts = np.array([np.frombuffer(one, np.uint8) for one in signatures]), Counter(designs)
+    table = np.array([np.frombuffer(one, np.uint8, SIGNATURE_BYTES) for one in signatures])
+    counts = Counter(designs)
     for index, (design, signature) in enumerate(zip(designs, signatures, strict=True)):
         if counts[design] > 1:
             distances = signature_distances(signature, table)

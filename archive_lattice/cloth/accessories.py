@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from archive_lattice.cloth.shapes import filled, shrunk, sides_of, square
+from archive_lattice.cloth.shapes import eroded, filled, sides_of, square
 from archive_lattice.cloth.support import COLOUR_WEIGHTS
 
 # A ruler or a colour bar is this many times longer than wide, and under SLIM times as wide as the cloth.
@@ -35,7 +35,7 @@ def _is_accessory(outline: np.ndarray, lab: np.ndarray, widest: float) -> bool:
     x, y, across, down = cv2.boundingRect(outline)
     lab = lab[y : y + down, x : x + across]
     # The outermost pixels are a blend of the thing, its shadow and the support.
-    mask = shrunk(filled([outline - (x, y)], lab.shape), 2)
+    mask = eroded(filled([outline - (x, y)], lab.shape), 2)
     return not mask.any() or _is_chart(lab, mask) or _is_label(lab, mask)
 
 
@@ -47,7 +47,7 @@ def _is_chart(lab: np.ndarray, mask: np.ndarray) -> bool:
 
 
 def _is_label(lab: np.ndarray, mask: np.ndarray) -> bool:
-    colours, middle = lab[mask > 0].astype(np.float32), shrunk(mask, 2)
+    colours, middle = lab[mask > 0].astype(np.float32), eroded(mask, 2)
     chroma = np.percentile(np.hypot(*(colours[:, 1:] - 128).T), 98)
     if np.median(colours[:, 0]) < LABEL_LIGHTNESS or chroma > LABEL_CHROMA or not middle.any():
         return False

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from archive_lattice.cloth.outline import Cloth
-from archive_lattice.cloth.shapes import outlines_of, shrunk, square
+from archive_lattice.cloth.shapes import eroded, outlines_of, square
 from archive_lattice.cloth.support import COLOUR_WEIGHTS
 from archive_lattice.images.resize import Pyramid
 
@@ -65,7 +65,7 @@ def find_cloth(pixels: np.ndarray | Pyramid) -> Cloth:
     whole = np.ones_like(edges)
     cloth = _without_surround(lab, edges, whole)
     # A card may fill the picture but for a thin strip of backdrop, so its own rim lies a little further in.
-    card = shrunk(whole if cloth is None else cloth, 2 * RIM)
+    card = eroded(whole if cloth is None else cloth, 2 * RIM)
     swatch = _without_surround(lab, edges, card)
     if swatch is not None and _is_pasted_on(swatch, card):
         cloth = swatch
@@ -77,7 +77,7 @@ def find_cloth(pixels: np.ndarray | Pyramid) -> Cloth:
 
 def _without_surround(lab: np.ndarray, edges: np.ndarray, region: np.ndarray) -> np.ndarray | None:
     """The mask of what a plain surround sets apart within `region`, or None if there is no such thing."""
-    rim = region > shrunk(region, RIM)
+    rim = region > eroded(region, RIM)
     if not rim.any():
         return None
     colour = np.median(lab.reshape(-1, 3).take(np.flatnonzero(rim)[::3], axis=0), axis=0)
@@ -137,7 +137,7 @@ def _solid_parts(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _is_pasted_on(swatch: np.ndarray, card: np.ndarray) -> bool:
     area, (_, sides, _) = cv2.countNonZero(swatch), cv2.minAreaRect(_outline(swatch))
-    has_margin_all_round = swatch[card > shrunk(card, RIM)].mean() < TOUCHING
+    has_margin_all_round = swatch[card > eroded(card, RIM)].mean() < TOUCHING
     return has_margin_all_round and RECTANGULAR * math.prod(sides) < area < RECTANGULAR * cv2.countNonZero(
         card
     )

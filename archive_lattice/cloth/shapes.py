@@ -14,7 +14,7 @@ def square(side: int) -> np.ndarray:
     return np.ones((side, side), np.uint8)
 
 
-def shrunk(mask: np.ndarray, by: int) -> np.ndarray:
+def eroded(mask: np.ndarray, by: int) -> np.ndarray:
     """A mask without the pixels that are that near its outline, or the edge of the picture."""
     return cv2.erode(mask, square(2 * by + 1), borderValue=(0,))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from archive_lattice.cloth.shapes import THINNEST, filled, outlines_of, shrunk, square, without_thin_parts
+from archive_lattice.cloth.shapes import THINNEST, eroded, filled, outlines_of, square, without_thin_parts
 
 # Differences are in 8-bit CIELAB. Lamps and shadows vary lightness, so it counts half.
 COLOUR_WEIGHTS = np.array([[0.5, 1, 1]])
@@ -79,7 +79,7 @@ def scenes(lab: np.ndarray) -> Iterator[Scene]:
 
 
 def _rim_of(mask: np.ndarray) -> np.ndarray:
-    return mask > shrunk(mask, RIM)
+    return mask > eroded(mask, RIM)
 
 
 def _page_of(zone: np.ndarray, on_backdrop: list[np.ndarray]) -> np.ndarray:
@@ -87,7 +87,7 @@ def _page_of(zone: np.ndarray, on_backdrop: list[np.ndarray]) -> np.ndarray:
     reach = cv2.convexHull(np.concatenate(outlines_of(zone)))
     middle = reach.mean(axis=(0, 1)).tolist()
     books = [thing for thing in on_backdrop if cv2.pointPolygonTest(thing, middle, measureDist=False) > 0]
-    page = shrunk(filled(books, zone.shape), LEAVES)
+    page = eroded(filled(books, zone.shape), LEAVES)
     return page | filled([reach], zone.shape)
 
 

@@ -10,6 +10,7 @@ from archive_lattice.deformed.tracking import Tracker
 from archive_lattice.images.resize import Pyramid
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Lattice
+from archive_lattice.lattice.views import Views
 
 
 @pytest.mark.parametrize(
@@ -101,6 +102,17 @@ def test_flat_and_slack_swatches_and_stripes_keep_their_verdict_even_past_the_ga
     assert deformation_of(synthetic.pattern(seed=seed)) is None
     assert deformation_of(synthetic.slack(cloth, 384, 384, seed=seed)[0]) is None
     assert deformation_of(synthetic.noisy(synthetic.stripes(seed=seed))) is None
+
+
+def test_cells_too_small_to_place_are_not_tracked():
+    views = Views.of(synthetic.draped(synthetic.textile(synthetic.straight(9, 9)), 220, 220)[0])
+    assert search.find_seeds(views, estimate(views)) == []
+
+
+def test_a_band_that_plainly_repeats_one_way_is_not_searched_for_a_mesh(monkeypatch):
+    monkeypatch.setattr(search, "_clean_seeds", lambda patches: pytest.fail("It was searched."))
+    views = Views.of(synthetic.museum.band(500, 260, seed=1).pixels)
+    assert search.find_seeds(views, estimate(views)) == []
 
 
 def test_a_fine_print_that_fits_well_between_or_along_its_folds_still_gets_a_mesh(deformation_of):
