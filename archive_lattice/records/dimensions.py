@@ -28,7 +28,20 @@ _OTHER_THING = Topic(
 
 # A comma before three digits could mark thousands or decimals, so such a number is not read.
 _NUMBER = r"(?<![\d.,/])(?:\d+[ -]\d+/[1-9]\d*|\d+/[1-9]\d*|\d+(?:\.\d+|,\d\d?)?)(?![.,/]?\d)"
-_UNIT = r'(?:(?:cm|mm|m|inches|inch|in)\b\.?|")'
+_UNIT = r'(?:(?:cm|mm|m|inches|inch|in|ft|yd)\b\.?|")'
+_SPELLINGS = {
+    '"': "′′|”|''",
+    "/": "⁄",
+    "x": "×",
+    "mm": r"millim[eè]t(?:re|er)s?\b",
+    "cm": r"centim[eè]t(?:re|er)s?\b",
+    "m": r"(?<![a-z])m[eè]t(?:re|er)s?\b",
+    "ft ": r"(?<![a-z])f(?:ee|oo)t\b ?|(?<=\d)['’′] ?",
+    "yd": r"(?<![a-z])y(?:ar)?ds?\b",
+    ": ": r": *\n",  # A label such as "Repeat:" may have a line to itself.
+}
+# In 5 ft 2 in and 2 m 30 cm, the smaller unit is often left unsaid.
+_TWO_UNITS = re.compile(rf"(?<![\d.,/])(\d+) ?(ft|yd|m)\.? ?(?!\d{{3}})({_NUMBER})(?: ?({_UNIT}))?")
 _PRODUCT = re.compile(rf"({_NUMBER}) ?({_UNIT})? ?x ?({_NUMBER}) ?({_UNIT})?(?: ?x ?{_NUMBER} ?({_UNIT})?)?")
 _LENGTH = re.compile(rf"({_NUMBER}) ?({_UNIT})?")
 _NAMED = [re.compile(rf"\b(?:{words})\b[.: ]*{_LENGTH.pattern}") for words in (_HEIGHT_WORDS, _WIDTH_WORDS)]
@@ -76,9 +89,19 @@ def length_in(cell: str, default_unit: str | None = None) -> float | None:
 
 
 def _plain(cell: str) -> str:
-    """The text in lower case, with one spelling of each sign: 20½″ × is 20 1/2" x."""
+    """The text in lower case, with one spelling of each sign and unit, and one unit to each length."""
     text = unicodedata.normalize("NFKC", re.sub(r" ?([¼-¾⅐-⅞])", r" \1", cell)).lower()
-    return re.sub("′′|”|''", '"', text).replace("⁄", "/").replace("×", "x")
+    for standard, others in _SPELLINGS.items():
+        text = re.sub(others, standard, text)
+    return _TWO_UNITS.sub(_in_one_unit, text)
+
+
+def _in_one_unit(length: re.Match[str]) -> str:
+    whole, unit, rest, smaller = length.groups()
+    if smaller and (unit == "m") != smaller.startswith(("cm", "mm")):
+        return length[0]  # 2 m 79 in is one length, stated twice.
+    parts = _centimetres(whole, unit), _centimetres(rest, smaller or ("cm" if unit == "m" else "in"))
+    return f"{sum(filter(None, parts)):.2f} cm"
 
 
 def _unit_in(heading: str) -> str | None:
@@ -87,7 +110,8 @@ def _unit_in(heading: str) -> str | None:
 
 
 def _centimetres(number: str, unit: str | None) -> float | None:
-    if not unit:
+    # In much of Europe, 1.200 mm is over a metre.
+    if not unit or (unit.startswith(("mm", "cm")) and re.fullmatch(r"[1-9]\.\d{3}", number)):
         return None
     terms = (term.partition("/") for term in re.split("[ -]", number.replace(",", ".")))
     return sum(float(top) / float(bottom or 1) for top, _, bottom in terms) * CENTIMETRES_IN[unit.rstrip(".")]
