@@ -1,7 +1,7 @@
 """The numbers, dates and other typed values of a workbook or a DataFrame, written as text."""
 
-import math
 from datetime import datetime, time
+from decimal import Decimal
 
 VALUE_SEPARATOR = "; "  # This stands between several values in one cell.
 SIGNIFICANT_DIGITS = 15  # Excel shows this many. Further digits are the noise of binary arithmetic.
@@ -15,7 +15,8 @@ def as_text(value: object) -> str:
         case bool():
             return str(value).upper()
         case float():
-            return "" if math.isnan(value) else f"{value:.{SIGNIFICANT_DIGITS}g}"
+            rounded = Decimal(f"{value:.{SIGNIFICANT_DIGITS}g}")
+            return "" if rounded.is_nan() else f"{rounded:f}"
         case datetime() if value.time() == time():
             return value.date().isoformat()
         case list() | tuple():

@@ -94,6 +94,5 @@ def _shown(cell: ReadOnlyCell) -> str:
     if type(value) in (int, float) and (zeros := _ZEROS_FORMAT.fullmatch(cell.number_format)):
         whole, _, fraction = text.partition(".")
         whole, fraction = whole.zfill(len(zeros[1])), fraction.ljust(len(zeros[2] or ""), "0")
-        if "e" not in text:
-            return f"{whole}.{fraction}" if fraction else whole
+        return f"{whole}.{fraction}" if fraction else whole
     return text

@@ -46,6 +46,11 @@ def test_a_filtered_pandas_frame_may_mix_types_and_miss_values(join):
     ]
 
 
+def test_no_number_is_written_with_an_exponent(join):
+    table = pa.table({"file": ["a.tif", "b.tif"], "title": [2e15, 0.00005]})
+    assert join(table).titles == {"x/a.tif": "2000000000000000", "b.tif": "0.00005"}
+
+
 @pytest.mark.parametrize("records", [[{"file": "a.tif"}], pd.Series(["a.tif"]), pl.Series(["a.tif"])])
 def test_anything_else_is_refused(records):
     with pytest.raises(UsageError, match="a file or a DataFrame"):
