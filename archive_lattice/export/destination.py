@@ -110,10 +110,13 @@ class Destination:
         list of str
             The names that were removed. A file that the user has edited stays, and stays on the list.
         """
-        removed = []
+        removed, kept = [], {name.casefold(): name for name in self._files if name in names}
         for name in sorted(name for name in {*self._files, *found} if name not in names):
-            file = self._file(name)
-            if self._is_ours(name):
+            file, twin = self._file(name), kept.get(name.casefold())
+            # On a disk that ignores case, the old name of a renamed Rose.tif leads to the file that is kept.
+            if twin and _are_one(file, self._file(twin)):
+                self._files.pop(name, None)
+            elif self._is_ours(name):
                 file.unlink()
                 removed.append(name)
             if not file.exists():
@@ -181,6 +184,10 @@ def _owner_of(folder: Path, forbidden: dict[Path, str]) -> str | None:
     # This is asked of every file, and comparing the parts is many times quicker than `is_relative_to`.
     parts = folder.resolve().parts
     return next((owner for root, owner in forbidden.items() if parts[: len(root.parts)] == root.parts), None)
+
+
+def _are_one(file: Path, other: Path) -> bool:
+    return file.exists() and other.exists() and file.samefile(other)
 
 
 def digest(content: bytes) -> str:

@@ -32,3 +32,14 @@ def test_an_edited_file_is_neither_replaced_nor_withdrawn_but_is_named_each_time
     assert (tmp_path / "a.json").read_text() == "edited"
     (tmp_path / "a.json").unlink()
     assert export({}).failures == []
+
+
+def test_a_file_is_not_withdrawn_under_its_old_name_where_case_does_not_count(sampler, tmp_path):
+    (tmp_path / "florals").mkdir()
+    if not (tmp_path / "Florals").exists():
+        (tmp_path / "Florals").symlink_to("florals")
+    for name in "Florals/a.png", "florals/a.png":
+        with Destination(tmp_path, sampler.catalogue.out_folder, "test") as destination:
+            destination.write(name, b"tile")
+            assert destination.keep_only([name]) == []
+        assert destination.names == {name} and (tmp_path / name).exists()
