@@ -31,7 +31,7 @@ from archive_lattice.export.wording import (
 )
 from archive_lattice.query.colour_names import nearest_names
 from archive_lattice.query.database import Database, consult
-from archive_lattice.query.hues import LEAST_SHARE
+from archive_lattice.query.hues import MAIN_COLOURS
 from archive_lattice.query.reader import Catalogue
 from archive_lattice.query.sql import listed
 
@@ -42,7 +42,6 @@ _NEEDS = (
     *("path", "piece", "repeat_width_px", "repeat_height_px", "is_mirror_repeat", "wallpaper_group"),
     *("review", "corrected", "confidence", "year_from", "year_to"),
 )
-_MAIN_COLOURS = f"coalesce([ink.hex for ink in colours if ink.share >= {LEAST_SHARE}], [])"
 _SCALE_SOURCES = {
     "ruler": "A ruler in the image",
     "record": "The record",
@@ -111,7 +110,8 @@ def export_objects(
         records = list(known.metadata) if columns is None else record_columns(database, columns)
         # The whole views of an object compete for one row, and each piece has a row to itself.
         rows = database.connection.sql(
-            f"""SELECT {OBJECT} AS object, {_MAIN_COLOURS} AS colours, {listed([*_NEEDS, *records])}
+            f"""SELECT {OBJECT} AS object, coalesce({MAIN_COLOURS}, []) AS colours,
+                {listed([*_NEEDS, *records])}
             FROM {without_copies(selection.cloths(database))}
             QUALIFY piece IS NOT NULL
                 OR row_number() OVER (PARTITION BY {OBJECT}, piece ORDER BY view_order, path) = 1

@@ -34,14 +34,14 @@ class Selection:
 
     def cloths(self, database: Database) -> str:
         """A subquery for those of them that have been analysed."""
-        analysed = "FROM located_cloths WHERE image_hash IS NOT NULL"
+        choices = {**self.choices, "where": [*self.choices.get("where", ()), "image_hash!="]}
         if self.limit is None:
-            omissions.warn(database, self.choices)
-            return f"({analysed} AND {passing(self.choices, database.columns)})"
-        first = find(database, self.choices, columns=["path", "piece"], shows=self.shows, limit=self.limit)
+            omissions.warn(database, choices)
+            return f"(FROM located_cloths WHERE {passing(choices, database.columns)})"
+        first = find(database, choices, columns=["path", "piece"], shows=self.shows, limit=self.limit)
         database.connection.register("first_found", first)
         name = "(path, coalesce(piece, 0))"
-        return f"({analysed} AND {name} IN (SELECT {name} FROM first_found))"
+        return f"(FROM located_cloths WHERE {name} IN (SELECT {name} FROM first_found))"
 
     def notes(self) -> list[str]:
         """What the user should know of how they were chosen."""

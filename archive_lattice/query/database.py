@@ -116,8 +116,8 @@ class Database:
                     null_handling=FunctionNullHandling.SPECIAL,
                 )
         # A piece is known by its box, since its number changes when a curator adds or deletes another.
-        has_box = " AND ".join(f"kin.{side} = own.{side}" for side in _BOX)
-        own["family"] = f"[kin.family for kin in _kin if {has_box}][1]"
+        has_box = " AND ".join(f"_one.{side} = own.{side}" for side in _BOX)
+        own["family"] = f"[_one.family for _one in _kin if {has_box}][1]"
         replaced = ", ".join(
             f"CASE WHEN own.piece IS NULL THEN file.{name} ELSE {sql} END AS {name}"
             for name, sql in own.items()

@@ -13,12 +13,12 @@ from archive_lattice.query.colour_names import COLOURS, SHADES, basic_names, has
 
 # Nobody would call a cloth red if less than this share of it were red.
 LEAST_SHARE = 0.05
+MAIN_COLOURS = f"[_ink.hex for _ink in colours if _ink.share >= {LEAST_SHARE}]"
+"""SQL for the list of a row's main colours, as #rrggbb."""
 
 # A cell is the top five bits of red, green and blue. Its centre is at most 4 levels off, which hardly shows.
-_CELL = "((rgb >> 9) & 31744) | ((rgb >> 6) & 992) | ((rgb >> 3) & 31)"
-CELLS_OF_ROW = (
-    f"[{_CELL} for rgb in [('0x' || ink.hex[2:])::INTEGER for ink in colours if ink.share >= {LEAST_SHARE}]]"
-)
+_CELL = "((_rgb >> 9) & 31744) | ((_rgb >> 6) & 992) | ((_rgb >> 3) & 31)"
+CELLS_OF_ROW = f"[{_CELL} for _rgb in [('0x' || _hex[2:])::INTEGER for _hex in {MAIN_COLOURS}]]"
 
 
 @cache
@@ -28,7 +28,7 @@ def named_colours_sql() -> str:
     names = [[name for bit, name in enumerate(COLOURS) if each >> bit & 1] for each in sets.tolist()]
     # DuckDB reads a bit string five times faster than a long list, so each set's number is sent bit by bit.
     bits = (f"{2**bit} * {_lookup(numbers >> bit & 1)}" for bit in range(len(sets).bit_length()))
-    return f"flatten([{names}[1 + {' + '.join(bits)}] for cell in {CELLS_OF_ROW}])"
+    return f"flatten([{names}[1 + {' + '.join(bits)}] for _cell in {CELLS_OF_ROW}])"
 
 
 def like_colour_sql(text: str, cells: str | None) -> str | None:
@@ -48,13 +48,13 @@ def like_colour_sql(text: str, cells: str | None) -> str | None:
         is_like = colour_distances(rgb_of([digits])[0], _centres()) <= LIKE_COLOUR
     else:
         return None
-    return f"list_contains([{_lookup(is_like)} for cell in {cells or CELLS_OF_ROW}], 1)"
+    return f"list_contains([{_lookup(is_like)} for _cell in {cells or CELLS_OF_ROW}], 1)"
 
 
 def _lookup(bits: np.ndarray) -> str:
-    """SQL for the bit of `cell`."""
+    """SQL for the bit of `_cell`."""
     digits = (bits + ord("0")).astype(np.uint8).tobytes().decode()
-    return f"get_bit('{digits}'::BIT, cell)"
+    return f"get_bit('{digits}'::BIT, _cell)"
 
 
 def _centres() -> np.ndarray:

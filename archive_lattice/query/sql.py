@@ -1,4 +1,8 @@
-"""Putting users' text into DuckDB SQL, so that it stays text and is never run."""
+"""Putting users' text into DuckDB SQL, so that it stays text and is never run.
+
+A variable of a list comprehension starts with an underscore wherever the records are in scope. Their columns
+never do, and DuckDB may take `ink.share` for a field of a column that is called Ink.
+"""
 
 import glob
 from collections.abc import Iterable
@@ -41,7 +45,9 @@ def joined(operator: str, conditions: Iterable[str]) -> str:
 
 def as_number(text: str) -> str:
     """SQL for the number in a text. It is null for words, and for 1,200, which could be either of two."""
-    return rf"try_cast(regexp_replace({text}, ',(\d{{1,2}})$', '.\1') AS DOUBLE)"
+    number = rf"try_cast(regexp_replace({text}, ',(\d{{1,2}})$', '.\1') AS DOUBLE)"
+    # The cast takes the words NaN and Infinity too, and both are greater than any number.
+    return rf"if(regexp_matches({text}, '\d'), {number}, NULL)"
 
 
 def plain(text: str) -> str:

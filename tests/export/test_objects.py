@@ -9,7 +9,7 @@ from archive_lattice.cli import app
 from archive_lattice.errors import UsageError
 from archive_lattice.export.destination import Occupied
 from archive_lattice.export.wording import repeat_line
-from tests.sampler import BLUE_ROSE, CHECK, PAINTING, ROSE
+from tests.sampler import BLUE_ROSE, CHECK, PAINTING, ROSE, handmade
 
 
 def rows_in(file):
@@ -45,6 +45,22 @@ def test_a_limit_takes_the_cloths_likeliest_to_show_something(book, tmp_path, mo
     assert "a model's guess" in report.notes[-1]
     with pytest.raises(UsageError, match="give a limit"):
         export_objects(book.catalogue, tmp_path, shows="birds")
+
+
+def test_no_column_of_the_records_hides_a_variable_of_the_sql(tmp_path):
+    row = {"path": "a", "image_hash": "1", "colours": [{"hex": "#1d3157", "share": 1}]}
+    record = {"path": "a"} | dict.fromkeys(("ink", "kin", "rgb", "hex", "cell", "one", "own", "file"), "x")
+    catalogue = handmade(tmp_path / "out", [row], [record])
+    (written,) = rows_in(export_objects(catalogue, tmp_path / "a.csv", colour="blue").main_file)
+    assert (written["Main colours"], written["Ink"]) == ("blue", "x")
+
+
+def test_a_file_that_failed_does_not_count_towards_the_limit(tmp_path):
+    catalogue = handmade(
+        tmp_path / "out", [{"path": "a", "status": "failed"}, {"path": "b", "image_hash": "1"}]
+    )
+    (written,) = rows_in(export_objects(catalogue, tmp_path / "a.csv", limit=1).main_file)
+    assert written["Image"] == "b"
 
 
 def test_only_its_own_spreadsheet_is_replaced(sampler, tmp_path):
