@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from archive_lattice.records.dates import Years
 
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
+_WITH_THOUSANDS = r"-?\d+(,\d{3})+(\.\d+)?"
 _UNDATED = "year_from IS NULL AND year_to IS NULL"
 
 
@@ -37,14 +38,18 @@ def compared(column: str, operator: str, value: str, columns: Columns) -> Clause
     is_ordered = operator[0] in "<>"
     gaps = {f"with no {column}": f"{name} IS NULL"} if is_ordered else {}
     operator = "IS DISTINCT FROM" if operator == "!=" else operator
+    is_number = number_in(value) is not None
+    figures = text.replace(",", ".") if is_number else text
     if column_type != "VARCHAR":
         is_whole = column_type.endswith(("INT", "INTEGER"))  # A cast to that would round 99.5.
-        return Clause(f"{name} {operator} {text}::{'DOUBLE' if is_whole else column_type}", gaps)
+        return Clause(f"{name} {operator} {figures}::{'DOUBLE' if is_whole else column_type}", gaps)
     if is_ordered and column == columns.date:
         return _compared_date(name, operator, value, columns)
-    if is_ordered and number_in(value) is not None:
+    if is_ordered and re.fullmatch(_WITH_THOUSANDS, value):
+        raise QueryError(f"The comma in {value!r} could mark thousands or decimals. Write it without one.")
+    if is_ordered and is_number:
         gaps[f"whose {column} is not a number"] = f"{as_number(name)} IS NULL"
-        return Clause(f"{as_number(name)} {operator} {text}::DOUBLE", gaps)
+        return Clause(f"{as_number(name)} {operator} {figures}::DOUBLE", gaps)
     if is_ordered and re.fullmatch(_ISO_DAY, value):
         gaps[f"whose {column} is not written like {value}"] = f"{_as_day(name)} IS NULL"
         return Clause(f"{_as_day(name)} {operator} {text}", gaps)
@@ -75,10 +80,12 @@ def overlapping(period: "Years", columns: Columns) -> Clause:
 
 
 def number_in(text: str) -> float | None:
+    """The number that a user typed. A comma is a decimal comma, unless it could mark thousands."""
     try:
-        return number if math.isfinite(number := float(text)) else None
+        number = float(re.sub(r",(?!\d{3}\b)", ".", text))
     except ValueError:
         return None
+    return number if math.isfinite(number) else None
 
 
 def _compared_date(name: str, operator: str, value: str, columns: Columns) -> Clause:

@@ -173,9 +173,7 @@ class Bound(Filter):
         return f"{field} {'>=' if self.name.startswith('min') else '<='} '{number!r}'::DOUBLE"
 
     def number(self, text: str) -> float:
-        # A comma is a decimal comma, unless it could be a thousands separator.
-        number = number_in(re.sub(r",(?!\d{3}\b)", ".", text))
-        if number is None:
+        if (number := number_in(text)) is None:
             raise QueryError(f"{self.name.replace('_', '-')} takes a number such as 1.5, not {text!r}.")
         return number
 

@@ -15,14 +15,14 @@ import pyarrow as pa
 from archive_lattice.archive.location import Archive
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder, SavedConfig
 from archive_lattice.catalogue.parts import DamagedPart, Row, open_part, read_part
-from archive_lattice.catalogue.schema import SCHEMA, conform
+from archive_lattice.catalogue.schema import SCHEMA, GroupKind, conform
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.overlay import overlaid
 from archive_lattice.query import finding
 from archive_lattice.query.cloths import cloth_of
 from archive_lattice.query.database import Database, consult
 from archive_lattice.query.filters import choices_of
-from archive_lattice.query.groups import GroupKind, list_groups
+from archive_lattice.query.groups import list_groups
 from archive_lattice.query.sql import QueryError, listed, literal
 from archive_lattice.settings import Settings
 
@@ -105,7 +105,7 @@ class Catalogue:
     def find(
         self,
         *,
-        columns: Sequence[str] | None = None,
+        columns: str | Sequence[str] | None = None,
         sort: str | Sequence[str] = (),
         limit: int | None = None,
         shows: str | None = None,
@@ -139,8 +139,9 @@ class Catalogue:
         PassedOver
             If a comparison could not judge some rows, such as those with no date.
         """
-        choices, keys = choices_of(filters), [sort] if isinstance(sort, str) else sort
-        find = partial(finding.find, choices=choices, columns=columns, sort=keys, limit=limit, shows=shows)
+        choices = choices_of(filters)
+        names, keys = ([given] if isinstance(given, str) else given or () for given in (columns, sort))
+        find = partial(finding.find, choices=choices, columns=names, sort=keys, limit=limit, shows=shows)
         return consult(self.out_folder, find)
 
     def similar(

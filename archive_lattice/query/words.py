@@ -18,7 +18,7 @@ SHORTEST_FORM = 3  # Shorter ones are other words: "its" is no plural of "it".
 FILLERS = ("a", "an", "the", "and", "with", "in", "on", "of", "from")
 """A question may hold these words, which ask for nothing."""
 LONGEST_NAME = 3  # No key of `meanings` has more words.
-YEARS = r"[12]\d{3}(-[12]\d{3})?"
+YEARS = r"(1\d|20)\d\d(-(1\d|20)\d\d)?"
 """A word of this form is a value for the filter `years`, as it stands."""
 
 
@@ -85,11 +85,9 @@ def wishes_of(question: str) -> Iterator[tuple[list[Term], Meaning | None]]:
 
 def _meaning_of(words: list[str]) -> Meaning | None:
     name = " ".join(words)
-    return (
-        Meaning("years", name)
-        if re.fullmatch(YEARS, name)
-        else meanings().get(re.sub("[-_]", " ", name).replace("'", ""))
-    )
+    if re.fullmatch(YEARS, name) and name[:4] <= name[-4:]:  # 1985-1234 is an accession number.
+        return Meaning("years", name)
+    return meanings().get(re.sub("[-_]", " ", name).replace("'", ""))
 
 
 @cache

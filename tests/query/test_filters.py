@@ -102,6 +102,9 @@ def found(catalogue):
         ({"where": "Object title ~ eglan"}, "half"),
         ({"where": ["maker!=", "object_title="]}, "stripe"),
         ({"where": "width>99.5"}, "half"),
+        ({"where": "width>99,5"}, "half"),
+        ({"search": "2500"}, ""),
+        ({"search": "1985-1234"}, ""),
         ({"sort": "-bic_ratio", "limit": 2}, "it's half"),
         ({"sort": "date", "limit": 3}, "brick half stripe"),
     ],
@@ -118,6 +121,7 @@ def test_filters_choose_and_order_rows(found, filters, expected):
         ({"colour": "puce"}, "Choose from: red, pink"),
         ({"where": "mker=x"}, "Did you mean maker"),
         ({"where": "maker"}, "like maker=Morris"),
+        ({"where": "maker>1,200"}, "thousands or decimals"),
         ({"sort": "1; DROP TABLE images"}, "no column"),
         ({"max_repeat": "2 furlongs"}, "20cm or 8in"),
         ({"max_repeat": "1,200px"}, "takes a number"),
@@ -133,6 +137,18 @@ def test_a_mistake_is_named(found, filters, message):
 def test_a_value_of_the_wrong_type_is_named(catalogue):
     with pytest.raises(QueryError, match=r"^Could not convert string 'wide' to DOUBLE$"):
         catalogue.find(where="width>wide")
+
+
+def test_one_column_needs_no_list(catalogue):
+    assert catalogue.find(columns="path").column_names == ["path"]
+
+
+def test_cells_and_values_are_compared_as_numbers_however_they_are_written(tmp_path):
+    prices = {"a": "9", "b": "10,7", "c": "100", "d": "NaN", "e": "Infinity"}
+    records = [{"path": path, "price": price} for path, price in prices.items()]
+    found = finder(handmade(tmp_path, [{"path": path} for path in prices], records))
+    with pytest.warns(PassedOver, match="2 rows whose price is not a number"):
+        assert found(where="price>10,5") == "b c"
 
 
 FLORAL = {"repeat_layout": "half_drop", "colours": inks(_1d3157=1)}
