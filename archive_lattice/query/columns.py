@@ -31,7 +31,11 @@ class Columns:
     @property
     def title(self) -> str | None:
         """The column of the records that holds titles, if there is one."""
-        return next((name for name in TITLE_COLUMNS if name in self.metadata), None)
+        return title_among(self.metadata)
+
+
+def title_among(names: Sequence[str]) -> str | None:
+    return next((name for name in TITLE_COLUMNS if name in names), None)
 
 
 def ordering(sort: Iterable[str], columns: Columns) -> str:
@@ -43,9 +47,8 @@ def ordering(sort: Iterable[str], columns: Columns) -> str:
         keys = [as_number(name), f"lower({name})"] if column in columns.metadata else [name]
         if column == columns.date:
             keys[0] = "coalesce(year_from, year_to)"
-        if (
-            column == "confidence"
-        ):  # This orders equals, and the rows of the paper's method, which gives none.
+        if column == "confidence":
+            # The ratio breaks ties, and orders the rows of the paper's method, which have no confidence.
             keys.append("abs(bic_ratio - 1)")
         terms += [f"{key} {direction} NULLS LAST" for key in keys]
     return ", ".join([*terms, "path", "piece"])

@@ -6,8 +6,8 @@ from duckdb import DuckDBPyConnection
 
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.query.sql import as_json, identifier, listed, parquet
+from archive_lattice.records.column_names import column_names
 from archive_lattice.records.dating import YEAR_COLUMNS, Dating
-from archive_lattice.records.names import column_names
 
 
 class RecordColumns(NamedTuple):

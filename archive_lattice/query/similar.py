@@ -16,7 +16,7 @@ from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.design.distances import geometry_distances, signature_distances
 from archive_lattice.lattice.geometry import Lattice
-from archive_lattice.query.columns import Columns
+from archive_lattice.query.columns import title_among
 from archive_lattice.query.database import explained
 from archive_lattice.query.filters import Choices
 from archive_lattice.query.kinship import Kinship
@@ -301,7 +301,7 @@ def _titles(out_folder: OutFolder, paths: pa.Array) -> dict[str, pa.ChunkedArray
         return {}
     try:
         with pq.ParquetFile(out_folder.metadata, pre_buffer=False) as parquet:
-            if not (title := Columns({}, parquet.schema_arrow.names).title):
+            if not (title := title_among(parquet.schema_arrow.names)):
                 return {}
             records = parquet.read(["path", title], use_threads=False)
     except UNREADABLE as error:

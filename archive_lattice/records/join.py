@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from archive_lattice.catalogue.ledger import release_memory
 from archive_lattice.records.archive_names import ArchiveNames
 from archive_lattice.records.choice import Choice, choose_key, heading_names_an_image
+from archive_lattice.records.column_names import column_names
 from archive_lattice.records.dating import YEAR_COLUMNS, Dating
 from archive_lattice.records.dimensions import dimensions_in
 from archive_lattice.records.facts import facts_of
@@ -18,7 +19,6 @@ from archive_lattice.records.frames import read_parquet, sheet_of
 from archive_lattice.records.headings import OBJECT_NUMBER
 from archive_lattice.records.keys import Key
 from archive_lattice.records.merging import merged
-from archive_lattice.records.names import column_names
 from archive_lattice.records.readings import Cells, Readings
 from archive_lattice.records.scale import pixels_per_inch
 from archive_lattice.records.sheet import MetadataError, Sheet
