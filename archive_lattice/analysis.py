@@ -19,6 +19,7 @@ from archive_lattice.design.description import Design, describe_picture, describ
 from archive_lattice.design.swatch import Swatch
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.reading import read_picture
+from archive_lattice.images.window import clamped
 from archive_lattice.lattice import paper
 from archive_lattice.lattice.estimate import estimate
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
@@ -266,9 +267,7 @@ def _box_of(outline: Cloth, picture: Picture) -> Box:
 def _swatch_of(picture: Picture, cloth: Box, outline: Cloth | None = None) -> Swatch:
     """That part of the working copy, with any backdrop masked."""
     height, width = picture.pixels.shape[:2]
-    x, y, across, down = cloth.scaled(1 / picture.factor, 1 / picture.factor)
-    x, y = min(x, width - 1), min(y, height - 1)
-    box = Box(x, y, min(across, width - x), min(down, height - y))
+    box = Box(*clamped(cloth.scaled(1 / picture.factor, 1 / picture.factor), picture.pixels))
     if outline is None and box[2:] != (width, height):
         outline = find_cloth(picture.pyramid)
     mask = None if outline is None or outline.mask.all() else outline.within(box).view(bool)

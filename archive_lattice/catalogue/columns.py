@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from archive_lattice.analysis import Analysis
-from archive_lattice.catalogue.boxes import box_columns
+from archive_lattice.catalogue.boxes import box_columns, box_of
 from archive_lattice.catalogue.repeat import Repeat, cell_columns, repeat_columns
 from archive_lattice.catalogue.schema import PIECE
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
+from archive_lattice.images.resize import fit
 from archive_lattice.settings import Settings
 
 # Any real change to an image touches these rows; hashing all of them would cost a fifth of a thumbnail.
@@ -18,10 +19,9 @@ HASHED_ROW_STEP = 8
 
 def image_columns(picture: Picture, analysis: Analysis, settings: Settings) -> dict[str, Any]:
     """All that follows from the file's content, and so stays with it when it is moved or copied."""
-    pieces = [
-        piece_columns(picture, piece, settings) | {"piece": number}
-        for number, piece in enumerate(analysis.pieces, 1)
-    ]
+    pieces = [cloth_columns(picture, piece, settings) for piece in analysis.pieces]
+    largest = max(pieces, key=lambda piece: box_of("cloth", piece).area, default=None)
+    entries = [as_piece(picture, piece, settings) | {"piece": k} for k, piece in enumerate(pieces, 1)]
     return {
         "indexed_at": datetime.now(UTC),
         "image_hash": image_hash(picture),
@@ -29,27 +29,28 @@ def image_columns(picture: Picture, analysis: Analysis, settings: Settings) -> d
         "height": picture.height,
         "dpi": picture.dpi,
         **_likeness_columns(picture, settings),
-        **_cloth_columns(picture, analysis, settings),
-        "pieces": pieces or None,
+        **(largest or cloth_columns(picture, analysis, settings)),
+        "pieces": entries or None,
     }
 
 
-def piece_columns(picture: Picture, piece: Analysis, settings: Settings) -> dict[str, Any]:
-    """One entry of the column `pieces`, without its number and its features."""
+def as_piece(picture: Picture, cloth: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    """Some `cloth_columns` as an entry of the column `pieces`, without its number and its features."""
     return {
         **dict.fromkeys(PIECE.names),
-        **_likeness_columns(picture.part(*piece.cloth), settings),
-        **_cloth_columns(picture, piece, settings),
+        **_likeness_columns(picture.part(*box_of("cloth", cloth)), settings),
+        **cloth,
         "corrected": False,
     }
 
 
 def _likeness_columns(picture: Picture, settings: Settings) -> dict[str, Any]:
-    preview = jpeg.encode(picture.pyramid.fit(settings.thumbnail.preview_size), settings.thumbnail.quality)
+    preview = jpeg.encode(fit(picture.pyramid, settings.thumbnail.preview_size), settings.thumbnail.quality)
     return {"mean_rgb": list(picture.mean_rgb), "preview": {"bytes": preview, "path": None}}
 
 
-def _cloth_columns(picture: Picture, analysis: Analysis, settings: Settings) -> dict[str, Any]:
+def cloth_columns(picture: Picture, analysis: Analysis, settings: Settings) -> dict[str, Any]:
+    """The verdict on one cloth, with its box, its thumbnail and its design."""
     # Rows of the published method hold the best lattice even where the image is irregular.
     lattice = analysis.lattice or (analysis.runner_up if settings.analysis.method == "paper" else None)
     repeat = Repeat(lattice, analysis.period, analysis.mesh)

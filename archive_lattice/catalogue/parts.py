@@ -23,7 +23,7 @@ Row = dict[str, Any]
 ROWS_PER_PART = 500
 # Ordinary rows fill about 12 MB. A page of forty swatches weighs forty rows, so a part is full at this too.
 BYTES_PER_PART = 32 * 2**20
-# Arrow ends a page only between writes of so many rows. Pictures then fill pages that stay in the CPU's cache.
+# Arrow ends a page only between writes of so many rows. Pages of pictures then stay in the CPU's cache.
 ROWS_PER_WRITE = 32
 
 _PART_NAME = re.compile(r"part-[0-9]{6}\.parquet")
@@ -83,7 +83,7 @@ def write_part(out_folder: OutFolder, part: Path, rows: pa.Table, schema: pa.Sch
 
 
 def _native(file: BinaryIO, mode: str) -> pa.OSFile:
-    """An open file as Arrow's own, which it reads and writes without copies and without waiting for the GIL."""
+    """An open file as Arrow's own, which it reads and writes without copies and without the GIL."""
     return pa.OSFile(os.dup(file.fileno()), mode)
 
 

@@ -5,7 +5,7 @@ from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.repeat import Repeat, repeat_columns
 from archive_lattice.images.picture import Picture
-from archive_lattice.relations.features import image_features
+from archive_lattice.relations.features import piece_features
 from archive_lattice.settings import Settings
 
 
@@ -14,9 +14,7 @@ def redrawn(picture: Picture, row: Row, settings: Settings) -> Row:
     if row["review"] != "pieces":
         return redrawn_cloth(picture, row, settings, is_piece=False)
     pieces = [
-        piece
-        | redrawn_cloth(picture, piece, settings, is_piece=True)
-        | {"features": image_features(picture.part(*box_of("cloth", piece)))}
+        piece | redrawn_cloth(picture, piece, settings, is_piece=True) | piece_features(picture, piece)
         if piece["corrected"]
         else piece
         for piece in row["pieces"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from archive_lattice.analysis import analyse_piece
-from archive_lattice.catalogue.columns import piece_columns
+from archive_lattice.catalogue.columns import as_piece, cloth_columns
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.masters import picture_of
 from archive_lattice.catalogue.parts import Row
@@ -17,7 +17,7 @@ from archive_lattice.curation.redrawing import redrawn_cloth
 from archive_lattice.curation.rulings import Cloth, piece_at
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Box, Lattice, Vector, oriented
-from archive_lattice.relations.features import image_features
+from archive_lattice.relations.features import piece_features
 from archive_lattice.settings import Settings
 
 SHORTEST_REPEAT = 3.0  # A repeat of fewer pixels than this is a slip of the hand.
@@ -73,14 +73,14 @@ def review(
     if decision == "one_cloth" or (decision == "removed" and len(pieces) == 1 and whole.model.get("pieces")):
         picture, everything = picture_of(out_folder, row), Box(0, 0, row["width"], row["height"])
         analysis = analyse_piece(picture, everything, settings)
-        record("one_cloth", findings_of(piece_columns(picture, analysis, settings)))
+        record("one_cloth", findings_of(cloth_columns(picture, analysis, settings)))
     elif decision == "box":
         box = _checked(box, row, [other for other in pieces if other is not cloth])
         picture = picture_of(out_folder, row)
         # The analysis leaves out any paper within the box, but the box stays as the curator drew it.
         analysis = replace(analyse_piece(picture, box, settings), cloth=box)
-        features = image_features(picture.part(*box))
-        record("box", piece_columns(picture, analysis, settings) | {"features": features}, piece=piece)
+        entry = as_piece(picture, cloth_columns(picture, analysis, settings), settings)
+        record("box", entry | piece_features(picture, entry), piece=piece)
     elif decision in ("removed", "pieces"):
         record(decision, piece=piece)
     elif decision == "confirmed" or (

@@ -23,6 +23,8 @@ GENEROUS_PATCH_SIDE = 512
 PATCH_GRID = 64
 # Several parts of an image are decoded together, unless that would hold more pixels than this (240 MB).
 MOST_READ_AHEAD = 80_000_000
+# Several stages ask for each piece of a page, so parts are kept until they hold this many pixels (60 MB).
+MOST_KEPT_IN_PARTS = 20_000_000
 
 
 class Patch(NamedTuple):
@@ -45,6 +47,7 @@ class Picture:
     least_patch_side: int = 0
     patches: list[Patch] = field(default_factory=list)
     open_master: Callable[[], Master] | None = None
+    _parts: dict[tuple[int, ...], "Picture"] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def from_master(cls, master: Master) -> Self:
@@ -123,11 +126,16 @@ class Picture:
 
     def part(self, x: int, y: int, width: int, height: int) -> "Picture":
         """That part of the upright original as a picture of its own, with a working copy as sharp as any."""
+        if kept := self._parts.get((x, y, width, height)):
+            return kept
         size = max(width, height) // working_factor(width, height)
         pixels = self.region(x, y, width, height, size=size)
         if max(pixels.shape[:2]) < size:  # There is no master to read the detail from.
             pixels = cv2.resize(pixels, fitted(width, height, size))
-        return Picture(pixels, width, height, dpi=self.dpi)
+        part = Picture(pixels, width, height, dpi=self.dpi)
+        if sum(each.pixels.size // 3 for each in (part, *self._parts.values())) <= MOST_KEPT_IN_PARTS:
+            self._parts[x, y, width, height] = part
+        return part
 
     def read_ahead(self, parts: Sequence[tuple[int, int, int, int]]) -> None:
         """Decode the detail of several parts (x, y, width, height) in one pass over the master."""

@@ -19,22 +19,23 @@ def fitted(width: int, height: int, size: int) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def fit(pixels: np.ndarray, size: int) -> np.ndarray:
-    """`pixels` with its long side at most `size`; never enlarged."""
-    return shrink(pixels, *fitted(pixels.shape[1], pixels.shape[0], size))
+def fit(image: "np.ndarray | Pyramid", size: int) -> np.ndarray:
+    """The whole image with its long side at most `size`; never enlarged."""
+    height, width = Pyramid.of(image).pixels.shape[:2]
+    return shrink(image, *fitted(width, height, size))
 
 
-def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
-    """The whole of `pixels` (uint8 or float32, 1 to 4 channels) at that size; itself if it has that size.
+def shrink(image: "np.ndarray | Pyramid", width: int, height: int) -> np.ndarray:
+    """The whole image (uint8 or float32, 1 to 4 channels) at that size; itself if it has that size.
 
     Edges map to edges, as in `cv2.resize`. Exact halvings do most of the work, being ten times faster than
     area averaging at any other factor.
     """
-    x_step, y_step = pixels.shape[1] / width, pixels.shape[0] / height
-    if x_step == y_step == 1:
-        return pixels
+    pyramid, halvings = Pyramid.of(image), 0
+    x_step, y_step = pyramid.pixels.shape[1] / width, pyramid.pixels.shape[0] / height
     while min(x_step, y_step) >= 2:
-        pixels, x_step, y_step = halve(pixels), x_step / 2, y_step / 2
+        halvings, x_step, y_step = halvings + 1, x_step / 2, y_step / 2
+    pixels = pyramid.halved(halvings)
     if x_step == y_step == 1:
         return pixels
     if max(x_step, y_step) >= 4:  # The shape changes too much for the narrow blur below.
@@ -62,11 +63,6 @@ class Pyramid:
         return _resampled(
             self.halved(level)[top:bottom, left:right], corner % 1, steps / 2**level, (width, height)
         )
-
-    def fit(self, size: int) -> np.ndarray:
-        """The whole image with its long side at most `size`; never enlarged."""
-        height, width = self.pixels.shape[:2]
-        return self.shrunk((0, 0, width, height), *fitted(width, height, size))
 
     def reduced_to(self, side: int) -> np.ndarray:
         """The whole image in about `side`² pixels; never enlarged."""

@@ -67,6 +67,13 @@ class Window(NamedTuple):
             yield Window(self.left, max(top, self.top), self.right, min(top + step, self.bottom))
 
 
+def clamped(box: tuple[int, int, int, int], pixels: np.ndarray) -> tuple[int, int, int, int]:
+    """A box (x, y, width, height) that rounding may have pushed past the right or bottom, brought back in."""
+    (x, y, across, down), (height, width) = box, pixels.shape[:2]
+    x, y = min(x, width - 1), min(y, height - 1)
+    return x, y, min(across, width - x), min(down, height - y)
+
+
 def turned_size(width: int, height: int, orientation: int) -> tuple[int, int]:
     """The upright size from the stored one, or the reverse."""
     return (height, width) if TURNS[orientation][0] else (width, height)

@@ -9,8 +9,11 @@ import math
 import cv2
 import numpy as np
 
+from archive_lattice.catalogue.boxes import box_of
+from archive_lattice.catalogue.parts import Row
 from archive_lattice.images.picture import Picture
 from archive_lattice.images.resize import shrink
+from archive_lattice.images.window import clamped
 from archive_lattice.lattice.geometry import Box
 
 # Half of ORB's 32 bytes find nearly as much as all of them, and halve both the column and the index.
@@ -57,9 +60,12 @@ def image_features(picture: Picture, cloth: Box | None = None) -> bytes:
     cloth = cloth or Box(0, 0, picture.width, picture.height)
     halvings = max(0, int(math.log(cloth.area / (picture.factor * STORED_SIDE) ** 2, 4)))
     pixels, scale = picture.pyramid.halved(halvings), 1 / (picture.factor * 2**halvings)
-    x, y, width, height = cloth.scaled(scale, scale)
-    within = Box(min(x, pixels.shape[1] - 1), min(y, pixels.shape[0] - 1), width, height)
-    return stored_features(pixels, within).tobytes()
+    return stored_features(pixels, Box(*clamped(cloth.scaled(scale, scale), pixels))).tobytes()
+
+
+def piece_features(picture: Picture, piece: Row) -> Row:
+    """The field `features` of one of a page's pieces, which is described as a picture of its own."""
+    return {"features": image_features(picture.part(*box_of("cloth", piece)))}
 
 
 def stored_features(pixels: np.ndarray, cloth: Box | None = None) -> np.ndarray:

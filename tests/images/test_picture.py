@@ -84,5 +84,13 @@ def test_a_region_is_kept_inside_the_image():
         picture.region(120, 0, 10, 10, size=256)
 
 
+def test_a_part_is_cut_once_while_there_is_room_to_keep_it(monkeypatch):
+    monkeypatch.setattr("archive_lattice.images.picture.MOST_KEPT_IN_PARTS", 1000)
+    picture = Picture.from_array(scene())
+    assert picture.part(0, 0, 30, 20) is picture.part(0, 0, 30, 20)
+    assert picture.part(30, 0, 30, 20) is not picture.part(30, 0, 30, 20)
+    assert difference(picture.part(30, 0, 30, 20).pixels, scene()[:20, 30:60]) == 0
+
+
 def test_a_thumbnail_keeps_its_colours():
     assert difference(Image.open(io.BytesIO(jpeg.encode(scene(), 90))), scene()) < 2

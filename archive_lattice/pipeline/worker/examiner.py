@@ -24,7 +24,7 @@ from archive_lattice.pipeline.worker.messages import (
     Outcome,
     content_key,
 )
-from archive_lattice.relations.features import image_features
+from archive_lattice.relations.features import image_features, piece_features
 from archive_lattice.timing import timed
 
 
@@ -84,8 +84,8 @@ class Examination:
             with self._recording_failure(), timed("features", self.result.cpu_seconds):
                 row = self._outcome.columns
                 row["features"] = image_features(picture, None if analysis.pieces else analysis.cloth)
-                for entry, piece in zip(row["pieces"] or (), analysis.pieces, strict=True):
-                    entry["features"] = image_features(picture.part(*piece.cloth))
+                for piece in row["pieces"] or ():
+                    piece.update(piece_features(picture, piece))
 
     def keep(self) -> None:
         """Save a working copy, if the settings ask for one."""
