@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.curation.answers import VECTOR_COLUMNS
+from archive_lattice.catalogue.schema import VECTOR_COLUMNS
 
 _MODEL_COLUMNS = ("kind", *VECTOR_COLUMNS)
 DETAIL_COLUMNS = [

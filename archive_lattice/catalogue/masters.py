@@ -72,9 +72,8 @@ class _CheckedMaster(_Master):
         self._trusted_stamp: object = None
 
     def checked_picture(self) -> Picture:
-        self._trusted_stamp = (
-            self._stamp()
-        )  # The pixels are about to be decoded anyway, so they are the check.
+        # The pixels are about to be decoded anyway, so they are the check.
+        self._trusted_stamp = self._stamp()
         picture = self.decode(self.open_checked)
         if image_hash(picture) != self._image_hash and not self._has_same_bytes():
             raise ChangedMaster(self.path)

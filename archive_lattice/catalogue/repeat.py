@@ -6,14 +6,13 @@ import numpy as np
 
 from archive_lattice.analysis import thumbnail
 from archive_lattice.catalogue.boxes import box_columns
+from archive_lattice.catalogue.schema import VECTOR_COLUMNS
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.design.description import Design
 from archive_lattice.images import jpeg
 from archive_lattice.images.picture import Picture
 from archive_lattice.lattice.geometry import Box, Lattice, Vector
 from archive_lattice.settings import ThumbnailSettings
-
-_VECTORS = "t1_x", "t1_y", "t2_x", "t2_y"
 
 
 class Repeat(NamedTuple):
@@ -38,10 +37,10 @@ def repeat_columns(
 ) -> dict[str, Any]:
     """The vectors, the mesh, the thumbnail and the design."""
     lattice, period, mesh = repeat
-    vectors = cell_columns(lattice) if lattice else dict(zip(_VECTORS, period or (), strict=False))
+    vectors = cell_columns(lattice) if lattice else dict(zip(VECTOR_COLUMNS, period or (), strict=False))
     shown = thumbnail(picture, crop, mesh, size=settings.size)
     return {
-        **dict.fromkeys(_VECTORS),
+        **dict.fromkeys(VECTOR_COLUMNS),
         **vectors,
         "mesh": None if mesh is None else mesh.to_records(),
         "mesh_coverage": None if mesh is None else mesh.coverage(picture.width, picture.height),
@@ -79,4 +78,4 @@ def iiif_region(crop: Box, width: int, height: int) -> str:
 
 
 def cell_columns(lattice: Lattice) -> dict[str, float]:
-    return dict(zip(_VECTORS, (*lattice.t1, *lattice.t2), strict=True))
+    return dict(zip(VECTOR_COLUMNS, (*lattice.t1, *lattice.t2), strict=True))

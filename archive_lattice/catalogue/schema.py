@@ -9,10 +9,12 @@ from archive_lattice.catalogue.folder import FORMAT_VERSION
 
 VERSION_KEY = b"archive_lattice.format_version"
 
+VECTOR_COLUMNS = ("t1_x", "t1_y", "t2_x", "t2_y")
+
 TIME = pa.timestamp("us", "UTC")
 TEXT, FLAG, WHOLE, REAL = pa.string(), pa.bool_(), pa.int32(), pa.float64()
 JPEG = pa.struct([("bytes", pa.binary()), ("path", TEXT)])
-CELL = pa.struct([("t1_x", REAL), ("t1_y", REAL), ("t2_x", REAL), ("t2_y", REAL)])
+CELL = pa.struct([(name, REAL) for name in VECTOR_COLUMNS])
 NODE = pa.struct([("part", WHOLE), ("i", WHOLE), ("j", WHOLE), ("x", pa.float32()), ("y", pa.float32())])
 COLOUR = pa.struct([("hex", TEXT), ("share", REAL)])
 

@@ -4,11 +4,10 @@ from base64 import b64decode
 
 from archive_lattice.catalogue.boxes import box_columns, box_of
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.schema import DESIGN_COLUMNS, LATTICE_COLUMNS, PICTURE_COLUMNS
+from archive_lattice.catalogue.schema import DESIGN_COLUMNS, LATTICE_COLUMNS, PICTURE_COLUMNS, VECTOR_COLUMNS
 from archive_lattice.design.layout import square_on
 from archive_lattice.lattice.geometry import Lattice
 
-VECTOR_COLUMNS = ("t1_x", "t1_y", "t2_x", "t2_y")
 VERDICT_COLUMNS = ("kind", "is_regular", *VECTOR_COLUMNS)
 _NOT_THE_CURATORS = ("preview", "scale_ppi", "scale_source", "repeat_width_cm", "repeat_height_cm")
 ANSWER_COLUMNS = (

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.curation.arrangements import Arrangement, Identity
+from archive_lattice.curation.rulings import SAME_PIECE
 from archive_lattice.lattice.geometry import Box
 from archive_lattice.records.facts import FACTS
 from archive_lattice.relations.clusters import Clusters
@@ -17,9 +18,6 @@ from archive_lattice.relations.files import read_table
 from archive_lattice.relations.holdings import Holdings
 from archive_lattice.relations.links import Links
 from archive_lattice.relations.partition import Regrouping
-
-# A decision about a piece holds for a box that has moved, while the two share this much of their union.
-SAME_PIECE = 0.5
 
 
 class Ties:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row, as_table, part_path
+from archive_lattice.catalogue.schema import VECTOR_COLUMNS
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.overlay import OVERLAY_NEEDS, overlaid
 from archive_lattice.query.database import Database, consult
@@ -16,7 +17,6 @@ from archive_lattice.query.filters import Choices, passing
 from archive_lattice.query.omissions import warn
 from archive_lattice.relations.digests import digests, places_in
 from archive_lattice.relations.listing import (
-    CELL_COLUMNS,
     LISTED_COLUMNS,
     LISTING,
     as_rows,
@@ -59,7 +59,7 @@ class Roll:
             table[name].to_numpy() for name in ("piece", "picture", "is_page", "is_missing", "part")
         )
         self._sides = table.select(["cloth_width", "cloth_height"])
-        self.cells = np.column_stack([table[name].to_numpy() for name in CELL_COLUMNS])
+        self.cells = np.column_stack([table[name].to_numpy() for name in VECTOR_COLUMNS])
         self.images = np.maximum.accumulate(np.where(self.pieces, 0, np.arange(len(table))))
 
     def image_at(self, path: str) -> int | None:

@@ -21,7 +21,7 @@ from archive_lattice.relations.register import Register
 
 SCALE_COLUMNS = ("scale_ppi", "scale_source")
 _MERITS = ("status", "size_bytes", "width", "height", "dpi")
-FILE_COLUMNS = ("image_hash", "sha256", *_MERITS, *SCALE_COLUMNS, *SHARED_COLUMNS)
+GROUPING_COLUMNS = ("image_hash", "sha256", *_MERITS, *SCALE_COLUMNS, *SHARED_COLUMNS)
 """The stored columns that grouping and scaling need, besides the box. A piece has its page's."""
 # These are digests of: the path with the piece's number, `sha256`, what makes a copy the best, the scale, and
 # the two `possible_names`.
@@ -29,7 +29,7 @@ _DIGESTS = ("location", "file", "merits", "scale", "number", "start")
 _ENTRIES = pa.schema(
     [
         *LISTING,
-        *map(SCHEMA.field, FILE_COLUMNS),
+        *map(SCHEMA.field, GROUPING_COLUMNS),
         *((name, pa.int64()) for name in _DIGESTS),
         ("glimpse", pa.binary(GLIMPSE_BYTES)),
     ]
@@ -141,7 +141,7 @@ def _updated(register: Register, pattern: str | None) -> Iterator[pa.Table]:
 
 
 def _entries_of(part: Path, former: pa.Table, pattern: str | None) -> pa.Table:
-    rows = read_rows(part, list({*LISTED_COLUMNS, *FILE_COLUMNS}))
+    rows = read_rows(part, list({*LISTED_COLUMNS, *GROUPING_COLUMNS}))
     listing = listing_of(rows, part_number(part) or 0)
     pieces = listing["piece"].to_numpy()
     of_rows = [
@@ -155,7 +155,7 @@ def _entries_of(part: Path, former: pa.Table, pattern: str | None) -> pa.Table:
     ]
     owners = np.cumsum(pieces == 0) - 1
     columns = [
-        *rows.select(FILE_COLUMNS).take(owners).columns,
+        *rows.select(GROUPING_COLUMNS).take(owners).columns,
         locations_of(listing["path"], pieces),
         *(values[owners] for values in of_rows),
     ]

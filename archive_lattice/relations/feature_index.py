@@ -83,17 +83,12 @@ class FeatureIndex:
             if _is_sound(self._folder / name, in_full=verify) and (held >= 0).mean() > 0.5:
                 shards[name], is_due[held[held >= 0]] = held, False
         for name in sorted(shards, key=lambda name: len(shards[name])):
-            if (
-                len(shards[name])
-                <= np.count_nonzero(is_due) % MOST_IN_SHARD
-                <= MOST_IN_SHARD - len(shards[name])
-            ):
+            size, in_last_new_shard = len(shards[name]), np.count_nonzero(is_due) % MOST_IN_SHARD
+            if size <= in_last_new_shard <= MOST_IN_SHARD - size:
                 held = shards.pop(name)
                 is_due[held[held >= 0]] = True
-        contents, due = (
-            contents.filter(pa.array([name in shards for name in names], pa.bool_())),
-            keys[is_due],
-        )
+        contents = contents.filter(pa.array([name in shards for name in names], pa.bool_()))
+        due = keys[is_due]
         for start in range(0, len(due), MOST_IN_SHARD):
             some = due[start : start + MOST_IN_SHARD]
             name = self._write_shard(some, list(features_of(some)))
@@ -101,9 +96,8 @@ class FeatureIndex:
             write_table(self._out_folder, self._contents, contents)
         if not len(due) and len(contents) < len(names):
             write_table(self._out_folder, self._contents, contents)
-        for file in set(self._folder.glob("*.faiss")) - {
-            self._folder / name for name in contents["shard"].to_pylist()
-        }:
+        in_use = {self._folder / name for name in contents["shard"].to_pylist()}
+        for file in set(self._folder.glob("*.faiss")) - in_use:
             file.unlink()
 
     def _write_shard(self, keys: np.ndarray, features: list[np.ndarray]) -> str:

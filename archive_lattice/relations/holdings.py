@@ -8,7 +8,7 @@ from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import SCHEMA
 from archive_lattice.catalogue.writer import Slot
 from archive_lattice.relations.digests import places_in
-from archive_lattice.relations.entries import FILE_COLUMNS, Entries
+from archive_lattice.relations.entries import GROUPING_COLUMNS, Entries
 from archive_lattice.relations.listing import BOX_COLUMNS
 
 
@@ -38,7 +38,7 @@ class Holdings:
         self.positions = np.r_[images, chosen[is_piece]]
         self.keys, self._parts = entries["picture"][self.positions], entries["part"][images]
         self.pages = np.searchsorted(images, entries.images[chosen[is_piece]])
-        table = entries.table(chosen, ["path", "piece", *BOX_COLUMNS, *FILE_COLUMNS])
+        table = entries.table(chosen, ["path", "piece", *BOX_COLUMNS, *GROUPING_COLUMNS])
         self.table, self.pieces = (
             table.filter(~is_piece),
             table.select(["piece", *BOX_COLUMNS]).filter(is_piece),

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.parts import Row, read_part
-from archive_lattice.catalogue.schema import PIECE, SCHEMA, conform
+from archive_lattice.catalogue.schema import PIECE, SCHEMA, VECTOR_COLUMNS, conform
 from archive_lattice.design.distances import SIGNATURE_BYTES
 from archive_lattice.relations.digests import digests
 
@@ -20,11 +20,10 @@ Place = tuple[Path, str, int]
 """A part, a path in it, and the number of a piece or else 0."""
 
 BOX_COLUMNS = ("cloth_x", "cloth_y", "cloth_width", "cloth_height")
-CELL_COLUMNS = ("t1_x", "t1_y", "t2_x", "t2_y")
 LISTED_COLUMNS = (
     *("path", "status", "image_hash", "fingerprint", "signature", "is_regular"),
     *BOX_COLUMNS,
-    *CELL_COLUMNS,
+    *VECTOR_COLUMNS,
 )
 """The stored columns from which entries are made, with `pieces`."""
 
@@ -39,7 +38,7 @@ LISTING = pa.schema(
         ("content", pa.int64()),  # This changes with the pixels, and with a piece's box.
         ("picture", pa.int64()),  # This changes with the analysis and the correction too. No pixels give -1.
         ("signature", pa.binary(SIGNATURE_BYTES)),  # This is its head, or all zeros if there is none.
-        *((name, pa.float64()) for name in CELL_COLUMNS),  # These are NaN without a two-way repeat.
+        *((name, pa.float64()) for name in VECTOR_COLUMNS),  # These are NaN without a two-way repeat.
     ]
 )
 
@@ -135,6 +134,6 @@ def _entries(
         digests(*content),
         np.where(has_pixels, digests(*content, files["fingerprint"], signatures), -1),
         pc.if_else(is_signed, pc.binary_slice(signatures, 0, SIGNATURE_BYTES), bytes(SIGNATURE_BYTES)),
-        *(pc.if_else(cloths["is_regular"], cloths[name], None).fill_null(np.nan) for name in CELL_COLUMNS),
+        *(pc.if_else(cloths["is_regular"], cloths[name], None).fill_null(np.nan) for name in VECTOR_COLUMNS),
     ]
     return pa.table(columns, schema=LISTING)

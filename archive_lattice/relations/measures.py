@@ -14,6 +14,7 @@ from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.relations.entries import Entries
 from archive_lattice.relations.files import read_table, write_table
 from archive_lattice.relations.holdings import Holdings
+from archive_lattice.relations.listing import BOX_COLUMNS
 from archive_lattice.relations.matching import extent_within
 from archive_lattice.relations.portrait import PORTRAIT_COLUMNS, Portrait
 
@@ -24,7 +25,7 @@ PAIRS_AT_ONCE = 2000
 
 Pair = tuple[int, int]
 
-_OUTLINE_COLUMNS = ["preview", "width", "height", "cloth_x", "cloth_y", "cloth_width", "cloth_height"]
+_OUTLINE_COLUMNS = ["preview", "width", "height", *BOX_COLUMNS]
 _MEASURES = pa.schema([("first", pa.int64()), ("second", pa.int64()), ("values", pa.list_(pa.float64()))])
 
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.parts import Row
+from archive_lattice.catalogue.schema import VECTOR_COLUMNS
 from archive_lattice.images import jpeg
 from archive_lattice.images.resize import fit
 from archive_lattice.lattice.geometry import Box
 from archive_lattice.relations.cells import Cell, cell_of
 from archive_lattice.relations.features import STORED_SIDE, sought_features, unpacked
-from archive_lattice.relations.listing import CELL_COLUMNS
 
 PORTRAIT_COLUMNS = [
     *("path", "image_hash", "width", "height", "preview", "features", "signature"),
-    *("kind", "is_regular", *CELL_COLUMNS),
+    *("kind", "is_regular", *VECTOR_COLUMNS),
 ]
 # An image from outside the archive is kept at this size, which is enough for every comparison.
 SOUGHT_SIZE = 640
@@ -76,6 +76,6 @@ class Portrait:
     @property
     def cell_side(self) -> float:
         """The side of a square with the area of one repeat, or a period, in units of the longer side."""
-        t1_x, t1_y, t2_x, t2_y = (self.row[name] for name in CELL_COLUMNS)
+        t1_x, t1_y, t2_x, t2_y = (self.row[name] for name in VECTOR_COLUMNS)
         area = t1_x**2 + t1_y**2 if self.row["kind"] == "one_way" else abs(t1_x * t2_y - t1_y * t2_x)
         return area**0.5 / max(self.size)

@@ -32,9 +32,8 @@ class Register:
         self._stamps: dict[Path, dict[Path, int]] = defaultdict(dict)
         for part in out_folder.parts():
             if (number := part_number(part)) is not None:
-                with suppress(
-                    FileNotFoundError
-                ):  # A reader has no lock, and a run may have emptied the part.
+                # A reader has no lock, and a run may have emptied the part.
+                with suppress(FileNotFoundError):
                     status, file = part.stat(), self._folder / f"{number // PARTS_IN_FILE:06d}.parquet"
                     self._stamps[file][part] = digest((number, status.st_size, status.st_mtime_ns))
 

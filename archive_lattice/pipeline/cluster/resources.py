@@ -35,9 +35,8 @@ def memory_limit() -> int:
     """
     limits = [MEMORY_LIMIT]
     for file in _limit_files():
-        with suppress(
-            OSError, ValueError
-        ):  # A cgroup with no limit has no such file, or one that says "max".
+        # A cgroup with no limit has no such file, or one that says "max".
+        with suppress(OSError, ValueError):
             limits.append(int(file.read_text()))
     return min(limits)
 

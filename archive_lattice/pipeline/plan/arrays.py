@@ -4,9 +4,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-# The multiplier of Fibonacci hashing, 2**64 divided by the golden ratio, which spreads close numbers apart.
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
 
 def equal(column: pa.ChunkedArray, other: object) -> np.ndarray:
     """A mask of where the two are equal. A null equals nothing."""
@@ -28,23 +25,9 @@ def at(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     return np.append(values, np.zeros(1, values.dtype))[places]
 
 
-def places_in(values: pa.ChunkedArray, among: pa.ChunkedArray) -> np.ndarray:
-    """Where each value is first found `among` others, or -1."""
-    return pc.index_in(values, among).fill_null(-1).to_numpy()
-
-
 def indices(places: np.ndarray) -> pa.Array:
     """Places as Arrow's `take` wants them, with null for -1."""
     return pa.array(places, pa.int32(), mask=places < 0)
-
-
-def combined(*columns: np.ndarray) -> np.ndarray:
-    """One 64-bit hash for each row of several integer columns, by which whole rows can be compared."""
-    key = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        key = (key + column.astype(np.uint64)) * _MIXER
-        key ^= key >> np.uint64(32)
-    return key
 
 
 def is_unique(keys: np.ndarray) -> np.ndarray:

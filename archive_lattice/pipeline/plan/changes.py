@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.ledger import Ledger, release_memory
 from archive_lattice.pipeline.fingerprint import analysis_fingerprint, failure_fingerprint
-from archive_lattice.pipeline.plan.arrays import at, equal, indices, numbers, places_in, valid
+from archive_lattice.pipeline.plan.arrays import at, equal, indices, numbers, valid
 from archive_lattice.pipeline.plan.journal import noted_hashes
 from archive_lattice.pipeline.plan.losses import find_spared
-from archive_lattice.pipeline.plan.moves import Likeness, pair_moved
+from archive_lattice.pipeline.plan.moves import Pairing, pair_moved
 from archive_lattice.pipeline.plan.scan import Scan
 from archive_lattice.pipeline.plan.stamps import (
     Stamps,
@@ -25,6 +25,7 @@ from archive_lattice.pipeline.plan.stamps import (
 )
 from archive_lattice.pipeline.plan.vanished import lie_within
 from archive_lattice.pipeline.worker.messages import Item
+from archive_lattice.relations.digests import places_in
 from archive_lattice.settings import Settings
 
 # These are dropped once the plan is made, to spare the coordinator's memory.
@@ -151,11 +152,11 @@ def make_plan(
 
     looks_same = _looks_same(found, rows, row_stamps, row)
     is_doubtful = find_doubtful(files, row_stamps.at(row), looks_same)
-    partner, likeness = _partners(rows, row_stamps, is_absent, files, ~looks_same)
+    partner, pairing = _partners(rows, row_stamps, is_absent, files, ~looks_same)
     seems_moved = np.zeros(len(rows), bool)
     seems_moved[partner[partner >= 0]] = True
-    former = np.where((row < 0) & (likeness >= Likeness.SAME_FILE), partner, -1)
-    is_unedited = (former >= 0) & (likeness == Likeness.UNEDITED)
+    former = np.where((row < 0) & (pairing >= Pairing.SAME_FILE), partner, -1)
+    is_unedited = (former >= 0) & (pairing == Pairing.UNEDITED)
     looks_sound = (looks_same & at(states.vouches, row)) | (is_unedited & at(states.vouches, former))
     is_trusted = looks_same & ~is_doubtful & at(states.is_ok, row) & (not verify)
     is_work = verify | is_doubtful | ~(looks_same & at(states.is_settled, row))
@@ -227,8 +228,8 @@ def _looks_same(found: Scan, rows: pa.Table, row_stamps: Stamps, row: np.ndarray
 def _partners(
     rows: pa.Table, row_stamps: Stamps, is_absent: np.ndarray, files: pa.Table, is_new: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each file, the row of the absent file that it seems to have been or -1, and the two's likeness."""
-    partner, likeness = np.full(len(files), -1, np.int32), np.zeros(len(files), np.int8)
+    """For each file, the row of the absent file that it seems to have been or -1, and how sure that is."""
+    partner, pairing = np.full(len(files), -1, np.int32), np.zeros(len(files), np.int8)
     # Files that went tonight have the first claim, before those that were already missing.
     was_missing = equal(rows["status"], "missing")
     for candidates in map(np.flatnonzero, (is_absent & ~was_missing, is_absent & was_missing)):
@@ -236,9 +237,9 @@ def _partners(
         if len(candidates) and len(new):
             gone = rows.select(["path", "size_bytes", "modified"]).take(candidates)
             gone = gone.append_column("inode", pa.array(row_stamps.inode[candidates]))
-            place, likeness[new] = pair_moved(gone, files.take(new))
+            place, pairing[new] = pair_moved(gone, files.take(new))
             partner[new] = np.where(place >= 0, candidates[place], -1)
-    return partner, likeness
+    return partner, pairing
 
 
 def _if_untouched(files: pa.Table, former: np.ndarray, row_stamps: Stamps, states: RowStates) -> np.ndarray:

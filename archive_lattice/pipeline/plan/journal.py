@@ -8,8 +8,9 @@ import msgspec
 import pyarrow as pa
 
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.pipeline.plan.arrays import at, combined, indices, numbers, places_in
+from archive_lattice.pipeline.plan.arrays import at, indices, numbers
 from archive_lattice.pipeline.worker.messages import Outcome
+from archive_lattice.relations.digests import blended, places_in
 
 _NUMBERS = ("size_bytes", "modified", "revision")
 _ENTRIES = pa.schema(
@@ -40,6 +41,6 @@ def noted_hashes(out_folder: OutFolder, files: pa.Table) -> pa.ChunkedArray:
                 entries.append(dict(zip(_ENTRIES.names, _DECODER.decode(line), strict=True)))
     noted = pa.Table.from_pylist(entries, _ENTRIES)
     place = places_in(files["path"], noted["path"]).copy()
-    was, now = (combined(*(numbers(table[name]) for name in _NUMBERS)) for table in (noted, files))
+    was, now = (blended(*(numbers(table[name]) for name in _NUMBERS)) for table in (noted, files))
     place[(at(was, place) != now) | (numbers(files["revision"]) == 0)] = -1
     return noted["sha256"].take(indices(place))

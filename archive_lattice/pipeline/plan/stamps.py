@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.pipeline.plan.arrays import at, combined, is_unique, numbers, places_in
+from archive_lattice.pipeline.plan.arrays import at, is_unique, numbers
 from archive_lattice.pipeline.plan.scan import FILES
 from archive_lattice.pipeline.plan.vanished import lie_within, tally
+from archive_lattice.relations.digests import blended, places_in
 
 STAMPS = pa.schema(map(FILES.field, ("path", "inode", "revision")))
 
@@ -71,10 +72,10 @@ def find_exchanged(files: pa.Table, before: Stamps, rows: pa.Table, row_stamps: 
     if not is_renumbered.any():
         return is_renumbered
     looks, row_looks = _looks(files), _looks(rows)
-    came_here = np.isin(combined(looks, now.inode), combined(row_looks, row_stamps.inode))
-    went_away = np.isin(combined(looks, before.inode), combined(looks, now.inode))
+    came_here = np.isin(blended(looks, now.inode), blended(row_looks, row_stamps.inode))
+    went_away = np.isin(blended(looks, before.inode), blended(looks, now.inode))
     # Some shares number their files anew at every mount, so an inode alone may match by chance.
-    came_whole = np.isin(combined(looks, *now), combined(row_looks, *row_stamps))
+    came_whole = np.isin(blended(looks, *now), blended(row_looks, *row_stamps))
     return is_renumbered & np.where(before.revision != now.revision, came_here | went_away, came_whole)
 
 
@@ -97,4 +98,4 @@ def find_doubtful(files: pa.Table, before: Stamps, looks_same: np.ndarray) -> np
 
 
 def _looks(files: pa.Table) -> np.ndarray:
-    return combined(numbers(files["size_bytes"]), numbers(files["modified"]))
+    return blended(numbers(files["size_bytes"]), numbers(files["modified"]))
