@@ -12,6 +12,10 @@ from archive_lattice.catalogue.folder import CatalogueError, OutFolder
 SECOND_TRY_SECONDS = 0.05
 
 
+class Locked(CatalogueError):
+    """Another writer holds the lock."""
+
+
 @contextmanager
 def locked(out_folder: OutFolder) -> Iterator[None]:
     out_folder.root.mkdir(parents=True, exist_ok=True)
@@ -19,7 +23,7 @@ def locked(out_folder: OutFolder) -> Iterator[None]:
         if not _take(file, fcntl.LOCK_EX):
             time.sleep(SECOND_TRY_SECONDS)
             if not _take(file, fcntl.LOCK_EX):
-                raise CatalogueError(f"Another run is already working on {out_folder.root}. Let it finish.")
+                raise Locked(f"Another run is already working on {out_folder.root}. Let it finish.")
         yield
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.lock import is_locked, locked
+from archive_lattice.catalogue.lock import Locked, locked
 from archive_lattice.catalogue.migration import recover
 from archive_lattice.catalogue.parts import Row
 from archive_lattice.catalogue.schema import GroupKind
@@ -77,9 +77,10 @@ def _arrange(out_folder: OutFolder, arrangement: Arrangement, curator: str | Non
     if not config or not out_folder.groups.exists():
         raise UsageError("This catalogue has no groups yet. Run `archive-lattice index` first.")
     Arrangements(out_folder).add(arrangement, curator=curator)
-    if is_locked(out_folder):
+    try:
+        with out_folder.explaining_errors(), locked(out_folder):
+            recover(out_folder)
+            relate(out_folder, config.settings)
+    except Locked:
         return False
-    with out_folder.explaining_errors(), locked(out_folder):
-        recover(out_folder)
-        relate(out_folder, config.settings)
     return True
