@@ -42,7 +42,9 @@ def no_relating(monkeypatch):
 
 @pytest.fixture
 def shelf(tmp_path, client):
-    return Shelf(tmp_path, client)
+    yield Shelf(tmp_path, client)
+    # A run that stopped may have left a task running, which must not meet the next test's patches.
+    client.submit(int, pure=False).result()
 
 
 @pytest.fixture

@@ -98,10 +98,17 @@ def test_a_passing_io_error_is_tried_again(shelf, monkeypatch):
 
 
 def test_a_share_lost_during_the_run_is_one_error(shelf, before_decoding):
+    first_is_in = threading.Event()
+
+    def lose_share_at_second_file(content):
+        # Otherwise the second file's error could overtake the first file's result.
+        if content == image_bytes(1) and first_is_in.wait(60):
+            shutil.rmtree(shelf.archive)
+
     shelf.fill("a.png", "b.png", "c.png")
-    before_decoding(lambda content: content == image_bytes(1) and shutil.rmtree(shelf.archive))
+    before_decoding(lose_share_at_second_file)
     with pytest.raises(ClusterError, match="cannot see the archive"):
-        shelf.index()
+        shelf.index(on_progress=lambda done, total: done and first_is_in.set())
     assert shelf.column("status") == {"a.png": "ok"}
 
 

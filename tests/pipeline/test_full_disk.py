@@ -3,8 +3,10 @@
 import errno
 import os
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -53,6 +55,31 @@ def test_a_disk_that_fills_during_the_run_is_not_taken_for_a_kill(shelf, monkeyp
     with pytest.raises(CatalogueError):
         shelf.index()
     assert "No space left" in read_status(shelf.out).last_run.error
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="This system has no device that is always full.")
+@pytest.mark.parametrize(
+    ("failing", "message"),
+    [("wb", "No space left.*Make room"), ("rb", "Bad file descriptor.*Put that right")],
+    ids=["writing", "reading"],
+)
+def test_a_system_error_within_arrow_is_explained_and_is_not_taken_for_damage(
+    shelf, monkeypatch, no_relating, failing, message
+):
+    def on_a_bad_disk(descriptor, mode):
+        if mode == failing:  # A file that is open only for writing cannot be read.
+            os.close(descriptor)
+            descriptor = os.open("/dev/full" if mode == "wb" else shelf.parts()[0], os.O_WRONLY)
+        return native(descriptor, mode)
+
+    shelf.put("a.png", 0)
+    shelf.index()
+    shelf.put("b.png", 1)
+    before, native = shelf.rows(), pa.OSFile
+    monkeypatch.setattr(pa, "OSFile", on_a_bad_disk)
+    with pytest.raises(CatalogueError, match=message):
+        shelf.index()
+    assert shelf.rows() == before and not (shelf.out / "damaged").exists()
 
 
 def test_a_migration_that_does_not_fit_frees_its_room_and_prune_needs_none(shelf, small_parts, monkeypatch):

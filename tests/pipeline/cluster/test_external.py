@@ -91,17 +91,16 @@ def test_a_cluster_that_cannot_do_the_work_gives_one_error_and_no_rows(shelf, cl
     assert shelf.rows() == {}
 
 
-def test_losing_the_scheduler_stops_the_run(shelf, cluster, tmp_path, faulty_environment, monkeypatch):
+def test_losing_the_scheduler_stops_the_run(shelf, cluster, tmp_path, faulty_environment):
     gate = tmp_path / "gate"
     shelf.put("a.png", image_bytes(0) + MARK + b"wait " + bytes(gate))
     cluster.add_worker(faulty_environment)
-    cluster.client.close()
-    with (
-        Client(cluster.address, set_as_default=False, timeout=2) as client,
-        ThreadPoolExecutor() as background,
-    ):
+    client = cluster.client
+    with ThreadPoolExecutor() as background:
         run = background.submit(shelf.index, client=client)
         await_waiting_worker(gate)
+        # Only now may the client give up quickly. On a loaded machine, connecting can take longer.
+        client._timeout = client.rpc.timeout = 2  # noqa: SLF001
         cluster.scheduler.kill()
         with pytest.raises(ClusterError, match="scheduler"):
             run.result(timeout=120)

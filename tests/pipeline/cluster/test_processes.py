@@ -17,6 +17,14 @@ from archive_lattice.settings import Settings
 from tests.pipeline.faults import MARK, await_waiting_worker
 from tests.pipeline.shelf import counts, image_bytes, without
 
+# The command, with no commits by the clock. So whatever a stopped run keeps, it saved on being stopped.
+COMMAND = """
+from archive_lattice.cli import main
+from archive_lattice.pipeline import recorder
+recorder.COMMIT_SECONDS = float("inf")
+main()
+"""
+
 
 def test_a_script_with_no_main_guard_gets_the_same_rows_from_two_workers(shelf, tmp_path):
     shelf.fill(*(f"{number}.png" for number in range(6)))
@@ -41,13 +49,10 @@ def test_a_script_with_no_main_guard_gets_the_same_rows_from_two_workers(shelf, 
 @pytest.mark.parametrize(
     ("limit", "causes"),
     [
-        (
-            "file_timeout_seconds = 3",
-            {b"crash": "crashed its worker", b"hang": "longer than the limit of 3 s"},
-        ),
-        ("worker_memory_gb = 0.6", {b"swell": "more memory"}),
+        ("file_timeout_seconds = 1", {b"hang": "longer than the limit of 1 s"}),
+        ("worker_memory_gb = 0.6", {b"crash": "crashed its worker", b"swell": "more memory"}),
     ],
-    ids=["crash and hang", "swell"],
+    ids=["hang", "crash and swell"],
 )
 def test_a_file_that_kills_its_worker_fails_alone(shelf, cli, tmp_path, faulty_environment, limit, causes):
     shelf.fill(*(f"{number}.png" for number in range(9)))
@@ -65,11 +70,11 @@ def test_a_file_that_kills_its_worker_fails_alone(shelf, cli, tmp_path, faulty_e
 
 
 @contextmanager
-def run_held_at_last_file(shelf, command, environment, gate):
+def run_held_at_last_file(shelf, environment, gate):
     shelf.fill("a.png", "b.png", "c.png")
     shelf.put("d.png", image_bytes(3) + MARK + b"wait " + bytes(gate))
     deaf = ["sh", "-c", 'trap "" INT; exec "$@"', "-"]  # as a script leaves a job in the background
-    arguments = [*deaf, command, "index", shelf.archive, shelf.out, "--workers", "1"]
+    arguments = [*deaf, sys.executable, "-c", COMMAND, "index", shelf.archive, shelf.out, "--workers", "1"]
     with subprocess.Popen(arguments, env=environment, stderr=subprocess.PIPE, start_new_session=True) as run:
         try:
             yield run, psutil.Process(await_waiting_worker(gate))
@@ -79,8 +84,8 @@ def run_held_at_last_file(shelf, command, environment, gate):
 
 
 @pytest.mark.parametrize(("send", "signal_number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
-def test_an_interrupted_run_keeps_its_work(shelf, command, tmp_path, faulty_environment, send, signal_number):
-    with run_held_at_last_file(shelf, command, faulty_environment, tmp_path / "gate") as (run, worker):
+def test_an_interrupted_run_keeps_its_work(shelf, tmp_path, faulty_environment, send, signal_number):
+    with run_held_at_last_file(shelf, faulty_environment, tmp_path / "gate") as (run, worker):
         send(run.pid, signal_number)
         assert b"Traceback" not in run.communicate(timeout=60)[1]
         assert run.returncode == 130
@@ -91,20 +96,20 @@ def test_an_interrupted_run_keeps_its_work(shelf, command, tmp_path, faulty_envi
     assert report.unchanged + report.analysed == 4
 
 
-def test_ctrl_c_while_the_workers_start_is_as_quiet(shelf, command):
-    shelf.fill("a.png")
+def test_ctrl_c_while_the_workers_start_is_as_quiet(shelf, command, tmp_path, faulty_environment):
+    shelf.put("a.png", image_bytes(0) + MARK + b"wait " + bytes(tmp_path / "gate"))  # The run cannot finish.
     arguments = [command, "index", shelf.archive, shelf.out]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, start_new_session=True) as run:
+    with subprocess.Popen(
+        arguments, env=faulty_environment, stderr=subprocess.PIPE, start_new_session=True
+    ) as run:
         while run.poll() is None and len(psutil.Process(run.pid).children()) < 2:  # a tracker, then a worker
             time.sleep(0.005)
         os.killpg(run.pid, signal.SIGINT)
         assert (run.communicate(timeout=60)[1], run.returncode) == (b"", 130)
 
 
-def test_a_run_listens_on_loopback_and_leaves_nothing_when_killed(
-    shelf, command, tmp_path, faulty_environment
-):
-    with run_held_at_last_file(shelf, command, faulty_environment, tmp_path / "gate") as (run, worker):
+def test_a_run_listens_on_loopback_and_leaves_nothing_when_killed(shelf, tmp_path, faulty_environment):
+    with run_held_at_last_file(shelf, faulty_environment, tmp_path / "gate") as (run, worker):
         sockets = psutil.Process(run.pid).net_connections() + worker.net_connections()
         assert {ipaddress.ip_address(socket.laddr.ip).is_loopback for socket in sockets} == {True}
         assert read_status(shelf.out).last_run.outcome == "running"
