@@ -5,6 +5,8 @@ import struct
 from abc import abstractmethod
 from functools import cached_property
 from importlib import import_module
+from types import SimpleNamespace
+from typing import Any
 
 import imagecodecs
 import numpy as np
@@ -98,6 +100,8 @@ class PillowMaster(HeldMaster):
         meta = box(data if kind in ("avif", "heic") else b"", b"meta")
         with parsing(io.BytesIO(data)) as file:
             self.image = plugin(file)
+        if kind == "avif":
+            _lift_pixel_limit(self.image)
         self.width, self.height = self.image.size
         info, is_grey = self.image.info, Image.getmodebase(self.image.mode) == "L"
         self.orientation, exif_dpi, declared = tags.of_exif(info.get("exif"))
@@ -113,6 +117,16 @@ class PillowMaster(HeldMaster):
         if image.mode in ("1", "P", "RGBa") or "transparency" in image.info:
             image = image.convert(self.encoding.space + ("A" if image.has_transparency_data else ""))
         return image, self.encoding
+
+
+def _lift_pixel_limit(avif: Any) -> None:
+    """Pillow gives its AVIF decoder a limit of 45 MP, past which a sound file would be called damaged."""
+    get_frame = avif._decoder.get_frame  # noqa: SLF001
+
+    def without_limit(frame: int, *limit: int) -> object:
+        return get_frame(frame, *(0 for _ in limit))  # Not every release of Pillow passes one.
+
+    avif._decoder = SimpleNamespace(get_frame=without_limit)  # noqa: SLF001
 
 
 def _nclx_profile(meta: memoryview, is_grey: bool) -> bytes | None:
