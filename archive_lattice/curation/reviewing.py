@@ -14,7 +14,7 @@ from archive_lattice.curation.answers import answer_of, findings_of
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.curation.history import Review, StaleDecision
 from archive_lattice.curation.redrawing import redrawn_cloth
-from archive_lattice.curation.rulings import Cloth, piece_at
+from archive_lattice.curation.rulings import RuledCloth, piece_at
 from archive_lattice.errors import UsageError
 from archive_lattice.lattice.geometry import Box, Lattice, Vector, oriented
 from archive_lattice.relations.features import piece_features
@@ -93,7 +93,7 @@ def review(
         record(decision, answer if piece else answer_of(answer), piece=piece)
 
 
-def _checked(box: Box | None, row: Row, others: list[Cloth]) -> Box:
+def _checked(box: Box | None, row: Row, others: list[RuledCloth]) -> Box:
     if box is None or min(box.width, box.height) < SHORTEST_SIDE:
         raise UsageError(f"Each side of a box must be at least {SHORTEST_SIDE} pixels long.")
     if min(box.x, box.y) < 0 or box.x + box.width > row["width"] or box.y + box.height > row["height"]:
@@ -103,7 +103,7 @@ def _checked(box: Box | None, row: Row, others: list[Cloth]) -> Box:
     return box
 
 
-def _decided(decision: Review, t1: Vector | None, t2: Vector | None, cloth: Cloth, row: Row) -> Row:
+def _decided(decision: Review, t1: Vector | None, t2: Vector | None, cloth: RuledCloth, row: Row) -> Row:
     if decision == "irregular":
         return {"kind": "irregular", "is_regular": False}
     if decision == "runner_up":

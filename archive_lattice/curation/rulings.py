@@ -32,7 +32,7 @@ class Ruling(msgspec.Struct, frozen=True, omit_defaults=True):
     curator: str | None = None
 
 
-class Cloth(NamedTuple):
+class RuledCloth(NamedTuple):
     """An image or one of its pieces, as the rulings leave it."""
 
     name: str | None
@@ -79,10 +79,10 @@ class Correction(msgspec.Struct, frozen=True):
     fingerprint: str | None
     """Identifies the settings under which the rulings' thumbnails were drawn."""
 
-    def cloths(self) -> tuple[Cloth, list[Cloth]]:
+    def cloths(self) -> tuple[RuledCloth, list[RuledCloth]]:
         """The image as a whole, and its pieces."""
-        whole = Cloth(None, self.model)
-        pieces = [Cloth(name_of(box_of("cloth", each)), each) for each in self.model.get("pieces") or ()]
+        whole = RuledCloth(None, self.model)
+        pieces = [RuledCloth(name_of(box_of("cloth", each)), each) for each in self.model.get("pieces") or ()]
         for ruling in self.rulings:
             if ruling.piece:
                 pieces = _with_ruling(pieces, ruling)
@@ -90,7 +90,7 @@ class Correction(msgspec.Struct, frozen=True):
                 removed = piece_at(ruling.box, pieces)
                 pieces = [piece for piece in pieces if piece is not removed]
             elif ruling.review == "one_cloth":
-                whole, pieces = Cloth(None, ruling.answer, ruling, ruling), []
+                whole, pieces = RuledCloth(None, ruling.answer, ruling, ruling), []
             elif ruling.review != "pieces":
                 whole = whole._replace(ruling=ruling)
                 # A page has no one repeat, so a curator who gave the image one has said that it is one cloth.
@@ -135,7 +135,7 @@ def name_of(box: Box) -> str:
     return ",".join(map(str, box))
 
 
-def piece_at(box: Box | None, pieces: Iterable[Cloth]) -> Cloth | None:
+def piece_at(box: Box | None, pieces: Iterable[RuledCloth]) -> RuledCloth | None:
     """The piece that lies in that box, or nearly."""
     if box is None:
         return None
@@ -143,13 +143,13 @@ def piece_at(box: Box | None, pieces: Iterable[Cloth]) -> Cloth | None:
     return nearest if nearest and box.overlap(nearest.box) > SAME_PIECE else None
 
 
-def _with_ruling(pieces: list[Cloth], ruling: Ruling) -> list[Cloth]:
+def _with_ruling(pieces: list[RuledCloth], ruling: Ruling) -> list[RuledCloth]:
     """A piece keeps its place in the order, and a new one comes last. It displaces any other in its box."""
     old = piece_at(ruling.box, pieces)
     if old and ruling.review != "box":
         new = old._replace(name=ruling.piece, ruling=ruling)
     else:  # The box is the curator's, or else the model no longer finds the piece that was reviewed.
-        new = Cloth(ruling.piece, ruling.answer, ruling, ruling)
+        new = RuledCloth(ruling.piece, ruling.answer, ruling, ruling)
     displaced = piece_at(new.box, (piece for piece in pieces if piece is not old))
     if replaced := old or displaced:
         return [new if piece is replaced else piece for piece in pieces if not (old and piece is displaced)]

@@ -1,11 +1,13 @@
 """A user's folder that we write into, without touching the archive, the catalogue or any file not ours."""
 
+import fcntl
 import hashlib
+import os
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
-from typing import NamedTuple, Self
+from typing import BinaryIO, NamedTuple, Self
 
 import msgspec
 
@@ -36,6 +38,7 @@ class Destination:
     """A hidden list in the folder names the files we wrote. Only those, if unedited, are ever replaced.
 
     Each file is noted in a journal before it is written, so one from a killed export is still known as ours.
+    The journal is also a lock, so two exports into one folder take turns.
     Names are relative to the folder, and escaped as the catalogue's paths are.
     """
 
@@ -56,21 +59,20 @@ class Destination:
         refuse_forbidden(folder, out_folder)
         if self.folder.is_file():
             raise UsageError(f"{folder} is a file. Choose a folder.")
-        try:
-            self._files = msgspec.json.decode(self._list.read_bytes(), type=_List).files
-        except (FileNotFoundError, msgspec.DecodeError):
-            self._files = {}
+        self._files = self._read_list()
 
     def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
-        if self._journal.exists():
-            self._recover()
-        self._notes = self._journal.open("xb", buffering=0)
+        self._notes = _opened_alone(self._journal)
+        self._files = self._read_list()  # Another export may have changed it while this one waited.
+        if left_over := self._notes.read():
+            self._recover(left_over)
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._notes.close()
-        self._save_list()
+        with self._notes:
+            self._save_list()
+            self._journal.unlink()
 
     @property
     def names(self) -> set[str]:
@@ -129,21 +131,27 @@ class Destination:
                 self._file(folder.as_posix()).rmdir()
         return removed
 
-    def _recover(self) -> None:
+    def _recover(self, journal: bytes) -> None:
         """List the files that a killed export finished, and remove the one that it was writing."""
         # What follows the last line break is empty, or was cut short.
-        lines = self._journal.read_bytes().split(b"\n")[:-1]
+        lines = journal.split(b"\n")[:-1]
         noted = [msgspec.json.decode(line, type=tuple[str, _Entry]) for line in lines]
         self._files |= {name: entry for name, entry in noted if self._holds(name, entry)}
         for name, _ in noted[-1:]:
             for staged in self._file(name).parent.glob(f".{'[0-9a-f]' * 32}{STAGED_SUFFIX}"):
                 staged.unlink()
         self._save_list()
+        self._notes.truncate(0)
+
+    def _read_list(self) -> dict[str, _Entry]:
+        try:
+            return msgspec.json.decode(self._list.read_bytes(), type=_List).files
+        except (FileNotFoundError, msgspec.DecodeError):
+            return {}
 
     def _save_list(self) -> None:
         with replacing(self._list) as file:
             file.write(msgspec.json.encode(_List(FORMAT_VERSION, self._files)))
-        self._journal.unlink(missing_ok=True)
 
     def _file(self, name: str) -> Path:
         file = self.folder / unescape_path(name)
@@ -184,6 +192,19 @@ def _owner_of(folder: Path, forbidden: dict[Path, str]) -> str | None:
     # This is asked of every file, and comparing the parts is many times quicker than `is_relative_to`.
     parts = folder.resolve().parts
     return next((owner for root, owner in forbidden.items() if parts[: len(root.parts)] == root.parts), None)
+
+
+def _opened_alone(journal: Path) -> BinaryIO:
+    """A journal, to read from its start and add to, once no other export holds it."""
+    while True:
+        descriptor = os.open(journal, os.O_RDWR | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW, 0o666)
+        file = os.fdopen(descriptor, "a+b", buffering=0)
+        fcntl.flock(file, fcntl.LOCK_EX)
+        with suppress(FileNotFoundError):  # An export deletes its journal before it lets go.
+            if os.path.samestat(os.fstat(descriptor), journal.stat()):
+                file.seek(0)
+                return file
+        file.close()
 
 
 def _are_one(file: Path, other: Path) -> bool:

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
 from archive_lattice.export.destination import Destination
 from archive_lattice.export.files import Delivery
 
@@ -5,13 +7,28 @@ from archive_lattice.export.files import Delivery
 def test_a_killed_exports_files_are_withdrawn_by_the_next(sampler, tmp_path, monkeypatch):
     out_folder = sampler.catalogue.out_folder
     with monkeypatch.context() as killed:
-        killed.setattr(Destination, "_save_list", lambda self: None)
+        killed.setattr(Destination, "__exit__", lambda self, *error: self._notes.close())
         with Destination(tmp_path, out_folder, "test") as destination:
             destination.write("secret/a.png", b"withdrawn later")
     (tmp_path / "secret" / f".{'0' * 32}.staged").write_bytes(b"half written")
     with Destination(tmp_path, out_folder, "test") as destination:
         assert destination.keep_only(()) == ["secret/a.png"]
     assert [file.name for file in tmp_path.iterdir()] == [".archive-lattice-test.json"]
+
+
+def test_two_exports_into_one_folder_take_turns(sampler, tmp_path):
+    first, second = (Destination(tmp_path, sampler.catalogue.out_folder, "test") for _ in range(2))
+
+    def export_nothing():
+        with second:
+            return second.keep_only(())
+
+    with ThreadPoolExecutor(1) as thread:
+        with first:
+            withdrawn = thread.submit(export_nothing)
+            assert not wait([withdrawn], timeout=0.2).done
+            first.write("a.png", b"written meanwhile")
+        assert withdrawn.result() == ["a.png"]
 
 
 def test_an_edited_file_is_neither_replaced_nor_withdrawn_but_is_named_each_time(sampler, tmp_path):
