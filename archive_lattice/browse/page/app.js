@@ -7,7 +7,7 @@ import { clearRetryableAlert, showAlert } from "./alerts.js";
 import { catalogue, isLive } from "./catalogue.js";
 import { drawControls, layOutControls } from "./controls.js";
 import { updateDialog } from "./detail/dialog.js";
-import { byId } from "./dom.js";
+import { afterClick, byId } from "./dom.js";
 import { checkForNews, onNewEdition, openNewest } from "./editions.js";
 import { messageOf, Outdated, Refusal } from "./errors.js";
 import { drawChips } from "./gallery/chips.js";
@@ -63,7 +63,8 @@ export function start(source) {
     draw();
   });
   addEventListener("unhandledrejection", explain);
-  addEventListener("hashchange", () => {
+  addEventListener("hashchange", async () => {
+    await afterClick();
     closeLookalikesIfLeft();
     if (catalogue.about) draw();
   });

@@ -69,7 +69,8 @@ function search() {
 async function openTab(tab) {
   address.set({ view: tab, sort: null });
   // Nobody wants yesterday's problems, so that tab does not wait for the new edition to be accepted.
-  if (tab === "problems") await openNewest();
+  // The tabs can also be clicked before the first edition has arrived.
+  if (tab === "problems" || !catalogue.about) await openNewest();
   if (tab === "review") {
     const { id, hasMore } = await nextInQueue();
     if (id && address.isReviewing()) address.set({ open: id });

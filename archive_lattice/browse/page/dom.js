@@ -84,6 +84,22 @@ export function fill(element, ...children) {
   return element;
 }
 
+let click = Promise.resolve();
+
+/**
+ * Wait while a link or a button is held down. A browser drops the click if a redraw replaces its target,
+ * and the press itself often causes one, by taking the focus from a box that has been typed in.
+ */
+export const afterClick = () => click;
+
+addEventListener("pointerdown", ({ target, button }) => {
+  if (button !== 0 || !(target instanceof Element && target.closest("a, button:enabled"))) return;
+  click = new Promise((resolve) => {
+    for (const end of ["pointerup", "pointercancel", "contextmenu"])
+      addEventListener(end, () => setTimeout(resolve), { once: true, capture: true });
+  });
+});
+
 /**
  * Follow the pointer from a pointerdown until it is lifted, or until the browser takes it for scrolling.
  * @param {PointerEvent} down

@@ -1,6 +1,7 @@
 // A view is a part of the page that is fetched and drawn again whenever what it depends on changes.
 
 import { catalogue } from "./catalogue.js";
+import { afterClick } from "./dom.js";
 
 /**
  * Make a view. A slow answer never overwrites a later one, and a view that failed tries again when it is
@@ -21,7 +22,8 @@ export function view(inputs, fetch, draw) {
     const attempt = { key: keyNow() };
     latest = attempt;
     attempt.done = fetch().then(
-      (answer) => {
+      async (answer) => {
+        await afterClick();
         if (latest === attempt) draw(answer);
       },
       (error) => {

@@ -5,7 +5,7 @@
 import { address } from "../address.js";
 import { clearAlert, showAlert } from "../alerts.js";
 import { studio } from "../catalogue.js";
-import { byId, el, fill, typedById } from "../dom.js";
+import { afterClick, byId, el, fill, typedById } from "../dom.js";
 import { checkForNews } from "../editions.js";
 import { messageOf, Outdated } from "../errors.js";
 import { words } from "../words.js";
@@ -338,7 +338,7 @@ nameBox.addEventListener("change", () => {
   setCurator(nameBox.value);
   nameBox.value = curator();
   trail = [];
-  draw();
+  afterClick().then(draw);
 });
 
 export const review = {

@@ -28,6 +28,8 @@ const endWatcher = new IntersectionObserver((entries) => entries.at(-1)?.isInter
 });
 /** @type {Listing | null} */
 let listing = null;
+/** How often decisions have made the grid count again. Only the last count is drawn. */
+let recounts = 0;
 
 /** @param {Card} image */
 function cardOf(image) {
@@ -151,7 +153,8 @@ function redrawCards(shown, cards) {
 // A card that has been decided keeps its place, even if it no longer passes the filters.
 onDecisions(async (cards) => {
   const shown = listing;
-  if (!shown) return;
+  // A search that is still on its way may have been answered before these decisions.
+  if (!shown) return list.ariaBusy === "true" ? grid.refresh() : undefined;
   for (const path of new Set(cards.map((image) => image.path)))
     redrawCards(
       shown,
@@ -160,8 +163,9 @@ onDecisions(async (cards) => {
   // A correction can move an image in the order, so the search must not continue from one.
   const changed = new Set(cards.filter(({ review }) => review !== "confirmed").map(({ id }) => id));
   shown.anchors = shown.anchors.filter((id) => !changed.has(id) && shown.items.has(id));
+  const recount = ++recounts;
   const found = await shown.search();
-  if (listing === shown) drawTotal(found);
+  if (listing === shown && recount === recounts) drawTotal(found);
 });
 
 list.addEventListener("keydown", (event) => {

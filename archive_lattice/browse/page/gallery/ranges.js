@@ -12,7 +12,7 @@ import { folding } from "./section.js";
 const SIDES = { repeat: "Longer side", repeat_width: "Width", repeat_height: "Height" };
 
 /**
- * A box for one filter. It is rewritten only when the filter or the unit changes, so typing survives a redraw.
+ * A box for one filter. It is redrawn when the counts arrive, which may be in the middle of typing.
  * @param {string} name
  * @param {string} label
  * @param {"from" | "to"} end
@@ -20,20 +20,20 @@ const SIDES = { repeat: "Longer side", repeat_width: "Width", repeat_height: "He
 function bound(name, label, end) {
   const element = el("input", { type: "number", min: 0, step: "any", "aria-label": `${label}, ${end}` });
   const unit = () => (catalogue.about.filters[name].sides ? address.unit() : "");
-  let shown = "";
+  /** What the box held when it was last drawn or entered. Anything else is still being typed. */
+  let settled = "";
   element.addEventListener("change", () => {
-    shown = "";
-    address.set({ [name]: element.value && element.value + unit() });
+    settled = element.value;
+    address.set({ [name]: settled && settled + unit() });
   });
 
   function draw() {
     const text = address.get(name);
-    // An unset filter reads the same in any unit, so a late redraw must not wipe what is being typed.
-    const wanted = text ? `${text} in ${unit()}` : "unset";
-    if (shown === wanted) return;
-    shown = wanted;
-    element.value = unit() ? String(lengthIn(text, unit()) ?? "") : text;
+    const wanted = unit() ? String(lengthIn(text, unit()) ?? "") : text;
     element.placeholder = text || end; // A length that cannot be converted still shows, in its own unit.
+    if (element.value !== settled || wanted === settled) return;
+    element.value = wanted;
+    settled = element.value; // The box drops text that is not a number.
   }
   return { element, draw };
 }

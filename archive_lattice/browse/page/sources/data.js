@@ -51,11 +51,12 @@ export async function openNewestEdition() {
  * @param {string} name
  */
 export function load(name) {
+  const asked = edition;
   const loading =
     loaded.get(name) ??
     persistently(() => runScript(`data/${edition}/${name}.js`)).catch(async (error) => {
       loaded.delete(name);
-      throw (await isOutdated()) ? new Outdated("The site has been updated.") : error;
+      throw (await newestEdition()) !== asked ? new Outdated("The site has been updated.") : error;
     });
   loaded.set(name, loading);
   return loading;
