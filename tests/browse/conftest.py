@@ -1,5 +1,6 @@
+import socket
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
@@ -12,10 +13,27 @@ DESKTOP = {"width": 1280, "height": 900}
 
 @contextmanager
 def running(server):
-    with server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield server
+    """Serves until `server.stop()` or the end of the block. No request goes on into a later test."""
+    connections, accept = [], server.get_request
+
+    def get_request():
+        connection, address = accept()
+        connections.append(connection)
+        return connection, address
+
+    def stop():
         server.shutdown()
+        for connection in connections:  # A browser keeps idle ones open, and each has a thread.
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+        server.server_close()  # This waits for the threads that are not daemons.
+
+    server.get_request, server.stop, server.daemon_threads = get_request, stop, False
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    try:
+        yield server
+    finally:
+        stop()
 
 
 @pytest.fixture
@@ -87,5 +105,5 @@ def page(tab, run_server):
         yield tab
         tab.evaluate("location.protocol === 'about:' || localStorage.clear()")
         tab.goto("about:blank")
-        tab.unroute_all()
+        tab.unroute_all(behavior="ignoreErrors")
         tab.set_viewport_size(DESKTOP)

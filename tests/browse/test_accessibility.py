@@ -7,8 +7,10 @@ from archive_lattice.browse.site.export import export
 from tests.browse.visiting import (
     distinct,
     expect_accessible,
+    expect_drawn,
     expect_open,
     keys,
+    open_gallery,
     open_image,
     press,
     return_to_tab,
@@ -28,8 +30,7 @@ _HAS_LINE_IN_VIEW = """() => {
 @pytest.mark.parametrize("options", [{}, PHONE | {"color_scheme": "dark"}], ids=["desktop", "dark phone"])
 def test_every_view_meets_wcag(new_page, scratch, serve, options):
     page = new_page(**options)
-    page.goto(f"{serve(scratch.catalogue).url}#where=maker=Morris&min_bic_ratio=1")
-    expect(page.locator("#total")).to_have_text("3 images")  # The page has its edition before the run begins.
+    open_gallery(page, f"{serve(scratch.catalogue).url}#where=maker=Morris&min_bic_ratio=1")
     if options:
         press(page, "Filters")
     scratch.index()
@@ -38,6 +39,7 @@ def test_every_view_meets_wcag(new_page, scratch, serve, options):
     expect_accessible(page)
     press(page, "Show the new version")
     expect(page.locator("#newer")).to_be_hidden()
+    expect_drawn(page)
 
     page.get_by_title(ROSE, exact=True).click()
     expect(page.locator("#matches img").first).to_be_attached()
@@ -60,8 +62,7 @@ def test_every_view_meets_wcag(new_page, scratch, serve, options):
 
 def test_an_exported_site_meets_wcag(page, sampler, tmp_path):
     export(sampler.catalogue, tmp_path, metadata=["title", "maker"])
-    page.goto((tmp_path / "index.html").as_uri())
-    expect(page.locator("#filters .option").first).to_be_visible()
+    open_gallery(page, (tmp_path / "index.html").as_uri())
     expect_accessible(page)
     page.get_by_title(ROSE, exact=True).click()
     expect(page.locator("#matches img").first).to_be_attached()
@@ -70,7 +71,7 @@ def test_an_exported_site_meets_wcag(page, sampler, tmp_path):
 
 def test_a_phone_needs_no_sideways_scrolling_and_arrows_move_through_the_grid(page, sampler_server):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(sampler_server.url + "#sort=path")
+    open_gallery(page, sampler_server.url + "#sort=path")
     press(page, "Filters")
     expect(page.get_by_role("button", name="Morris 4")).to_be_attached()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -85,7 +86,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_arrows_move_through_the_grid(pa
 
 def test_a_finger_scrolls_from_the_histogram_and_a_tap_filters(new_page, sampler_server):
     page = new_page(**PHONE)
-    page.goto(sampler_server.url)
+    open_gallery(page, sampler_server.url)
     press(page, "Filters")
     page.locator(".histogram").scroll_into_view_if_needed()
     box, touch = page.locator(".histogram").bounding_box(), page.context.new_cdp_session(page)
@@ -141,7 +142,7 @@ def test_the_focus_is_never_lost(page, sampler, serve, tmp_path):
         keys(page, "Enter")
 
     url = serve(handmade(tmp_path, distinct(sampler.stored(CHECK), 11, "room {:02}/box/a.png"))).url
-    page.goto(f"{url}#sort=path")
+    open_gallery(page, f"{url}#sort=path")
     focused = page.locator(":focus")
     expect(page.locator("#grid li")).to_have_count(11)
     keys(page, "Tab")
@@ -167,7 +168,7 @@ def test_the_focus_is_never_lost(page, sampler, serve, tmp_path):
 
 
 def test_single_key_shortcuts_can_be_switched_off(page, scratch, serve):
-    page.goto(serve(scratch.catalogue).url)
+    open_gallery(page, serve(scratch.catalogue).url)
     page.get_by_label("Single-key shortcuts").uncheck()
     page.get_by_title(ROSE, exact=True).click()
     expect_open(page, ROSE)
@@ -177,6 +178,6 @@ def test_single_key_shortcuts_can_be_switched_off(page, scratch, serve):
 
 
 def test_fold_arrows_are_as_dark_as_the_text(page, sampler_server):
-    page.goto(sampler_server.url)
+    open_gallery(page, sampler_server.url)
     arrow = page.locator("summary").first.evaluate("summary => getComputedStyle(summary, '::marker').color")
     expect(page.locator("body")).to_have_css("color", arrow)

@@ -1,5 +1,6 @@
 """Looking through the catalogue, in headless Chromium."""
 
+import re
 from base64 import b64encode
 
 import pytest
@@ -7,7 +8,16 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from archive_lattice.browse.site.export import export
-from tests.browse.visiting import card_paths, distinct, keys, open_image, press, scroll_to_the_end
+from tests.browse.visiting import (
+    card_paths,
+    distinct,
+    expect_drawn,
+    keys,
+    open_gallery,
+    open_image,
+    press,
+    scroll_to_the_end,
+)
 from tests.sampler import BLUE_ROSE, CHECK, ROSE, SCRIPT, handmade, rose
 
 
@@ -21,14 +31,14 @@ def visit(request, page, serve, tmp_path):
         else:
             export(catalogue, tmp_path / "site", metadata=metadata)
             url = (tmp_path / "site" / "index.html").as_uri()
-        page.goto(url)
+        open_gallery(page, url)
         return url
 
     return open_catalogue
 
 
 def test_filters_search_and_order_live_in_the_address(page, sampler_server):
-    page.goto(sampler_server.url)
+    open_gallery(page, sampler_server.url)
     names = page.locator("#grid strong")
     expect(names).to_have_count(6)
     press(page, "Half-drop or brick 3")
@@ -47,12 +57,13 @@ def test_filters_search_and_order_live_in_the_address(page, sampler_server):
 
     press(page, "Clear all")
     expect(names).to_have_count(6)
+    expect_drawn(page)
     page.locator(".histogram .repeating").first.hover()
     page.mouse.down()
     page.locator(".histogram .repeating").last.hover()
     page.mouse.up()
     expect(names).to_have_count(4)
-    assert "min_bic_ratio=1" in page.url
+    expect(page).to_have_url(re.compile("min_bic_ratio=1"))
 
 
 def test_a_file_named_like_a_script_stays_text_and_failures_are_listed(page, sampler_server):
@@ -131,19 +142,20 @@ def test_each_count_is_the_number_of_images_that_its_button_shows(page, sampler,
 
     page.goto(f"{url}#max_repeat_width=6cm")
     expect(page.locator("#total")).to_have_text("6 images")
+    expect_drawn(page)
     press(page, "Half-drop or brick 6")  # As a half-drop, the narrower brick is 5 cm wide.
     expect(page.locator("#grid small")).to_have_text(["Half-drop · 5 × 8 cm", "Brick · 10 × 4 cm"] * 3)
 
 
 def test_back_restores_every_box_and_every_search(page, sampler_server):
-    page.goto(sampler_server.url)
+    open_gallery(page, sampler_server.url)
     search, box, total = (
         page.get_by_label("Search", exact=True),
         page.get_by_label("Ratio, from"),
         page.locator("#total"),
     )
     search.press_sequentially("morris")
-    expect(total).to_have_text("4 images")
+    expect(page).to_have_url(re.compile("search=morris$"))  # Its first letters find the same images.
     search.fill("liberty")
     expect(total).to_have_text("2 images")
     box.fill("1")

@@ -1,6 +1,7 @@
 """A page that is left open while runs change the catalogue, in headless Chromium."""
 
 import shutil
+from itertools import repeat
 
 import pytest
 from playwright.sync_api import expect
@@ -14,6 +15,7 @@ from tests.browse.visiting import (
     distinct,
     expect_open,
     keys,
+    open_gallery,
     open_image,
     press,
     return_to_tab,
@@ -30,7 +32,7 @@ def test_a_page_keeps_to_its_edition_and_offers_the_new_one(page, sampler, serve
         )
 
     old = distinct(sampler.stored(CHECK), 100)
-    page.goto(serve(write(old, "maker")).url)
+    open_gallery(page, serve(write(old, "maker")).url)
     expect(page.locator("#total")).to_have_text("100 images")
     axis = page.locator(".axis").inner_text()
 
@@ -63,10 +65,10 @@ def test_decisions_made_meanwhile_cost_the_grid_no_card(page, sampler, serve, tm
 
 
 def test_scrolling_and_pictures_go_on_after_requests_have_failed(page, sampler, serve, tmp_path):
-    is_down = False
+    is_down, drops = False, repeat(True, 2)
     page.route("**/api/search?*", lambda route: route.abort() if is_down else route.continue_())
-    page.route("**/api/pictures?*", lambda route: route.abort(), times=2)
-    page.goto(serve(handmade(tmp_path, distinct(sampler.stored(CHECK), 60))).url)
+    page.route("**/api/pictures?*", lambda route: route.abort() if next(drops, False) else route.continue_())
+    open_gallery(page, serve(handmade(tmp_path, distinct(sampler.stored(CHECK), 60))).url)
     expect(page.locator("#grid img[src]")).to_have_count(36)
     is_down = True
     page.locator("#more").scroll_into_view_if_needed()
@@ -100,8 +102,7 @@ def test_a_page_outlasts_a_restart_and_its_bookmarks_need_no_new_token(page, new
     first = serve(scratch.catalogue)
     page.goto(first.url)
     expect(page.locator("#total")).to_have_text("6 images")
-    first.shutdown()
-    first.server_close()
+    first.stop()
     assert serve(scratch.catalogue, first.server_port).url == first.url
     bare = first.url.partition("?")[0]
     page.goto(f"{bare}#open={ROSE}")
@@ -114,7 +115,7 @@ def test_a_page_outlasts_a_restart_and_its_bookmarks_need_no_new_token(page, new
 
 
 def test_problems_shows_each_kind_apart_with_its_dates(page, scratch, serve):
-    page.goto(serve(scratch.catalogue).url)
+    open_gallery(page, serve(scratch.catalogue).url)
     shutil.rmtree(scratch.archive / "florals")
     (scratch.archive / PAINTING).write_bytes((scratch.archive / PAINTING).read_bytes()[:500])
     (scratch.archive / "raw.cr2").write_text("a camera's own format")
@@ -154,7 +155,7 @@ def test_problems_says_that_every_file_was_read_only_when_it_is_so(page, scratch
 
     (scratch.archive / "broken.jpg").unlink()
     scratch.index()
-    page.goto(serve(scratch.catalogue).url)
+    open_gallery(page, serve(scratch.catalogue).url)
     expect_headline("Every file was read")
 
     shutil.rmtree(scratch.archive)

@@ -39,6 +39,7 @@ def test_a_piece_has_a_card_that_opens_on_its_place_in_the_page(page, closed_boo
     expect(page.locator(f'#matches [data-id="{PIECES[0]}"]')).to_be_attached()
     keys(page, "ArrowRight")
     expect(page.locator("#position")).to_have_text("3 of 3")
+    expect(page.locator("#detail-title")).to_have_text("Sample book, piece 3")
     keys(page, "- -")
     page.mouse.click(*point_at(page, *first.centre))
     expect(page.locator("#detail-title")).to_have_text("Sample book, piece 1")
@@ -55,6 +56,7 @@ def test_pieces_are_reviewed_one_by_one_and_undone(page, book, serve):
     keys(page, "c n d o Enter")
     expect(page.locator("#guidance")).to_contain_text("The queue is finished")
     assert reviews() == ["confirmed", "irregular", "redrawn"]
+    expect(page.locator("#position")).to_have_text("0 to review")
     keys(page, "u u")
     expect(page.locator("#position")).to_have_text("2 to review")
     assert reviews() == ["confirmed", None, None]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from archive_lattice import Settings
 from archive_lattice.browse.site.export import export
-from tests.browse.visiting import card_paths, press
+from tests.browse.visiting import press
 from tests.sampler import Sampler, snapshot
 
 
@@ -47,7 +47,7 @@ def test_a_model_ranks_within_the_filters_and_is_called_a_guess(page, client, ti
     page.get_by_label("What the picture shows").fill("blue")
     page.keyboard.press("Enter")
     expect(page.locator("#notes")).to_contain_text("a model's guess")
-    assert card_paths(page) == ["a/2.png", "a/1.png"]
+    expect(page.locator("#grid strong")).to_have_text(["2.png", "1.png"])
     press(page, "Shows: blue")
     expect(page.locator("#grid strong")).to_have_text(["1.png", "2.png"])
     expect(page.get_by_label("What the picture shows")).to_have_value("")

@@ -171,10 +171,12 @@ def test_a_tile_in_progress_holds_up_no_decision(page, scratch, serve, monkeypat
     monkeypatch.setattr(tiling, "make_tile", slow_tile)
     open_image(page, serve(scratch.catalogue), ROSE)
     press(page, "Make a seamless tile")
-    assert started.wait(600)
-    keys(page, "n")
-    expect(page.locator("#heading .summary")).to_have_text("No repeat")
-    released.set()
+    try:
+        assert started.wait(600)
+        keys(page, "n")
+        expect(page.locator("#heading .summary")).to_have_text("No repeat")
+    finally:
+        released.set()
 
 
 def test_a_master_replaced_by_another_of_its_size_is_neither_shown_nor_corrected(page, scratch, serve):

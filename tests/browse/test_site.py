@@ -2,12 +2,13 @@
 
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import repeat
 
 import pytest
 from playwright.sync_api import expect
 
 from archive_lattice.browse.site.export import export
-from tests.browse.visiting import distinct, expect_open, press
+from tests.browse.visiting import distinct, expect_drawn, expect_open, press
 from tests.sampler import BLUE_ROSE, CHECK, ROSE, handmade
 
 # The page's own listener comes first, so by the time that this one is called the views are marked as busy.
@@ -64,7 +65,7 @@ def test_it_filters_and_counts_as_the_server_does(page, sampler, sampler_server,
             page.goto(address)
             expect(page.locator("#total")).to_have_text("6 images")
         page.evaluate(_GO_TO, f"sort=date&{filters}")
-        expect(page.locator('#grid[aria-busy="false"], #filters[aria-busy="false"]')).to_have_count(2)
+        expect_drawn(page)
         bars = page.locator(".histogram div").evaluate_all("bars => bars.map((bar) => bar.title)")
         return *(page.locator(part).all_text_contents() for part in ("#grid strong", "#filters button")), bars
 
@@ -113,12 +114,12 @@ def test_a_page_that_was_open_during_an_export_moves_to_the_new_site(page, sampl
 
 def test_the_detail_view_outlasts_dropped_requests(page, sampler, site, url):
     export(sampler.catalogue, site)
-    page.route("**/details-*", lambda route: route.abort())
+    drops = repeat(True)
+    page.route("**/details-*", lambda route: route.abort() if next(drops, False) else route.continue_())
     page.goto(url)
     page.get_by_title(ROSE, exact=True).click()
     expect(page.locator("#alert")).to_contain_text("could not be loaded")
-    page.unroute("**/details-*")
-    page.route("**/details-*", lambda route: route.abort(), times=1)
+    drops = repeat(True, 1)
     press(page, "Try again")
     expect_open(page, ROSE)
 

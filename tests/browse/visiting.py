@@ -17,14 +17,17 @@ _VIOLATIONS = """async () => {
   const { violations } = await axe.run({ runOnly, resultTypes: ["violations"], preload: false });
   return violations.flatMap(({ nodes }) => nodes.map((node) => `${node.target} ${node.failureSummary}`));
 }"""
-_HOLD_DECISION = """() => {
+# A route that is added to a loaded page may take effect after the next key, so the page holds its own fetch.
+_HOLD = """([route, isAnswerHeld]) => {
   const send = window.fetch;
   window.fetch = async (address, options) => {
-    if (address.startsWith("api/review")) {
-      window.fetch = send;
-      await new Promise((resolve) => (window.sendDecision = resolve));
-    }
-    return send(address, options);
+    if (!address.startsWith(route)) return send(address, options);
+    window.fetch = send;
+    const text = isAnswerHeld && (await (await send(address, options)).text());
+    await new Promise((resolve) => (window.release = resolve));
+    // This answer is read without a pause, so the page has drawn it before the test goes on.
+    const answer = { ok: true, headers: new Headers(), blob: async () => ({ text: async () => text }) };
+    return isAnswerHeld ? answer : send(address, options);
   };
 }"""
 
@@ -53,16 +56,27 @@ def expect_open(page, path):
     expect(page.locator("#heading .path")).to_have_text(path)
 
 
+def expect_drawn(page):
+    """The cards and the filters have both arrived, so nothing will move under the pointer."""
+    expect(page.locator('#grid[aria-busy="false"], #filters[aria-busy="false"]')).to_have_count(2)
+
+
+def open_gallery(page, url):
+    page.goto(url)
+    expect_drawn(page)
+
+
 def open_image(page, server, path):
-    page.goto(server.url)
+    open_gallery(page, server.url)
     page.get_by_title(path, exact=True).click()
     expect_open(page, path)
 
 
 def open_queue(page, server, filters=""):
-    page.goto(f"{server.url}#{filters}")
+    open_gallery(page, f"{server.url}#{filters}")
     page.locator("#tabs").get_by_role("button", name="Review").click()
     expect(page.locator("#detail")).to_be_visible()
+    expect_drawn(page)
 
 
 def sign_in(page, name):
@@ -78,11 +92,22 @@ def return_to_tab(page):
 @contextmanager
 def slow_save(page):
     """The next decision reaches the server only when the block ends."""
-    # A route that is added to a loaded page may take effect after the next key, so the page itself holds it.
-    page.evaluate(_HOLD_DECISION)
+    page.evaluate(_HOLD, ["api/review", False])
     yield
-    page.wait_for_function("() => 'sendDecision' in window")
-    page.evaluate("sendDecision()")
+    _release(page)
+
+
+@contextmanager
+def late_answer(page, route):
+    """The page gets its next answer from a route when the block ends. Gives a wait until it is made."""
+    page.evaluate(_HOLD, [route, True])
+    yield lambda: page.wait_for_function("() => 'release' in window")
+    _release(page)
+
+
+def _release(page):
+    page.wait_for_function("() => 'release' in window")
+    page.evaluate("release(), delete window.release")
 
 
 def double_first_arrow(page):
