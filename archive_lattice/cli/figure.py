@@ -7,11 +7,12 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from archive_lattice.analysis import Analysis
-from archive_lattice.cli.overwriting import check_png_target
+from archive_lattice.cli.overwriting import check_target
 from archive_lattice.cli.panels import Panel
 from archive_lattice.deformed.flattening import flatten
 from archive_lattice.deformed.mesh import Mesh
 from archive_lattice.design.layout import square_on
+from archive_lattice.errors import UsageError
 from archive_lattice.images.picture import Picture
 from archive_lattice.lattice.geometry import Box
 from archive_lattice.lattice.paper import grey_levels
@@ -32,7 +33,9 @@ def draw_figure(picture: Picture, analysis: Analysis) -> Image.Image:
 
 
 def save_figure(figure: Image.Image, target: Path, *, source: Path) -> None:
-    check_png_target(target, source=source, maker=_MAKER)
+    if target.suffix.lower() != ".png":
+        raise UsageError(f"the picture is a PNG, so its name must end in .png: {target}")
+    check_target(target, source=source, maker=_MAKER)
     details = PngImagePlugin.PngInfo()
     details.add_text("Software", _MAKER)
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 PANEL = "Filters"
+TABLE_ROWS = 100  # More rows than this would only scroll past.
 
 
 class Format(StrEnum):

@@ -5,14 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from rich.filesize import decimal
 
-from archive_lattice.cli.filtering import Format, FormatOption, Out, print_rows, with_filters
+from archive_lattice.cli.filtering import TABLE_ROWS, Format, FormatOption, Out, print_rows, with_filters
 from archive_lattice.query.filters import Choices
 
 if TYPE_CHECKING:
     from archive_lattice.query.reader import Catalogue
-
-# More rows than this would only scroll past.
-TABLE_ROWS = 100
 
 
 @with_filters

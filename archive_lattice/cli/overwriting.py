@@ -8,13 +8,6 @@ from PIL import PngImagePlugin, TiffImagePlugin
 from archive_lattice.errors import UsageError
 
 
-def check_png_target(target: Path, *, source: Path, maker: str) -> None:
-    """Refuse a name that is not a PNG's, and whatever `check_target` refuses."""
-    if target.suffix.lower() != ".png":
-        raise UsageError(f"the picture is a PNG, so its name must end in .png: {target}")
-    check_target(target, source=source, maker=maker)
-
-
 def check_target(target: Path, *, source: Path, maker: str) -> None:
     """Refuse the source itself, and any file that holds anything but a picture made by `maker`."""
     if not target.exists():

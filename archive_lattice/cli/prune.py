@@ -1,13 +1,14 @@
 """`archive-lattice prune`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from archive_lattice.cli.filtering import Out
+
 
 def prune(
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `index` wrote.")],
+    out: Out,
     older_than: Annotated[
         float, typer.Option(min=0, metavar="DAYS", help="How long a file must have been missing.")
     ] = 30,

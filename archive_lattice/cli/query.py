@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from archive_lattice.cli.filtering import (
+    TABLE_ROWS,
     Format,
     FormatOption,
     Out,
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 
     from archive_lattice.query.reader import Catalogue
 
-# More rows than this would only scroll past.
-TABLE_ROWS = 100
 TABLE_COLUMNS = [
     *("path", "piece", "kind", "bic_ratio", "confidence", "repeat_layout"),
     *("repeat_width_px", "repeat_height_px", "repeat_width_cm", "repeat_height_cm", "error"),

@@ -1,17 +1,18 @@
 """`archive-lattice status`."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from archive_lattice.cli.filtering import Out
 
 if TYPE_CHECKING:
     from archive_lattice.pipeline.status import Status
 
 
 def status(
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `index` wrote.")],
+    out: Out,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show the last run, the totals by kind, and the failures by cause."""
