@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.schema import VECTOR_COLUMNS
+from archive_lattice.catalogue.schema import BOX_COLUMNS, VECTOR_COLUMNS
 
 _MODEL_COLUMNS = ("kind", *VECTOR_COLUMNS)
 DETAIL_COLUMNS = [
     "bic_ratio",
-    *("width", "height", "scale_ppi", "scale_source", "t1_x", "t1_y", "t2_x", "t2_y", "runner_up"),
-    *("cloth_x", "cloth_y", "cloth_width", "cloth_height"),
+    *("width", "height", "scale_ppi", "scale_source", *VECTOR_COLUMNS, "runner_up"),
+    *BOX_COLUMNS,
     *("crop_x", "crop_y", "crop_width", "crop_height", "iiif_region", "mesh_coverage"),
     *("repeat_drop", "lattice_class", "skew_degrees", "repeats_across", "repeats_down"),
     *("wallpaper_group", "is_mirror_repeat", "colours"),

@@ -19,6 +19,7 @@ from archive_lattice.browse.relatives import KINSHIP, relatives_of
 from archive_lattice.catalogue.boxes import box_of
 from archive_lattice.catalogue.folder import OutFolder
 from archive_lattice.catalogue.parts import Row
+from archive_lattice.catalogue.schema import BOX_COLUMNS
 from archive_lattice.design.layout import EQUIVALENT_LAYOUTS
 from archive_lattice.export.selection import OBJECT, PICTURE, record_columns
 from archive_lattice.query.cloths import cloth_of
@@ -45,7 +46,7 @@ SORTS = {
     "-repeat_width_px": "Widest repeat",
     "confidence": "Least confident",
 }
-BOX = "cloth_x, cloth_y, cloth_width, cloth_height"
+BOX = ", ".join(BOX_COLUMNS)
 
 _ID = "concat_ws('#', path, piece)"
 # The pages of one book may be views of one object, so a piece shares its card only with its page's copies.

@@ -10,6 +10,7 @@ from archive_lattice.catalogue.folder import FORMAT_VERSION
 VERSION_KEY = b"archive_lattice.format_version"
 
 VECTOR_COLUMNS = ("t1_x", "t1_y", "t2_x", "t2_y")
+BOX_COLUMNS = ("cloth_x", "cloth_y", "cloth_width", "cloth_height")
 
 TIME = pa.timestamp("us", "UTC")
 TEXT, FLAG, WHOLE, REAL = pa.string(), pa.bool_(), pa.int32(), pa.float64()

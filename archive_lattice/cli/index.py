@@ -56,6 +56,8 @@ def index(
 
     if metadata and no_metadata:
         raise typer.BadParameter("give --metadata or --no-metadata, but not both.")
+    if moved_to and out is not None:
+        raise typer.BadParameter("give the archive as ARCHIVE or with --archive, but not both.")
     source, target = (None, archive) if out is None else (archive, out)
     with progress_bar() as show_progress:
         report = run.index(

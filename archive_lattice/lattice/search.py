@@ -23,13 +23,13 @@ MOST_ENLARGED = 1.8
 # A close-up that has blurred away less than this share of what it shows is the last, unless its leading
 # proposals span fewer pixels than this.
 NOTHING_FINER, CRAMPED = 0.25, 8
-# Once a lattice leads clearly and holds on this share of the design, a closer view need only check it. That
-# takes no more than this side, and this many patches.
-LIKELY_FIT, CHECKED_SIDE, CHECKED_PATCHES = 0.6, 96, 48
+# Once a lattice leads clearly, a closer view need only check it. That takes at most this side, and this many
+# patches.
+CHECKED_SIDE, CHECKED_PATCHES = 96, 48
 
 # An answer is settled if its log odds are this high, and its translations span this many pixels of the view.
 # In fewer, copies that differ only in the colour of a detail look alike.
-CLEAR_LEAD, WELL_SEEN = 3.0, 10
+CLEAR_LEAD, WELL_SEEN = 3.0, 11
 # No repeat is settled at these odds, since its rivals are many and each is unlikely.
 CLEAR_LEAD_OF_NONE = 2.0
 # A repeat must also hold on this share of the design. On less, it may be the border of a finer field. A
@@ -87,7 +87,7 @@ def search(views: Views, hints: Sequence[Lattice] = ()) -> Comparison:
 def _is_likely_lattice(comparison: Comparison) -> bool:
     winner = comparison.winner
     is_lattice = len(comparison.basis(winner)) == 2
-    return is_lattice and comparison.fit(winner) > LIKELY_FIT and comparison.lead > CLEAR_LEAD
+    return is_lattice and comparison.fit(winner) > CLEAR_FIT_OF_LATTICE and comparison.lead > CLEAR_LEAD
 
 
 def _lightened(zoom: Zoom) -> Zoom:

@@ -13,7 +13,7 @@ from duckdb.func import FunctionNullHandling
 from duckdb.sqltypes import INTEGER, VARCHAR
 
 from archive_lattice.catalogue.folder import CatalogueError, OutFolder
-from archive_lattice.catalogue.schema import GROUP_COLUMNS, SCHEMA, SHARED_COLUMNS
+from archive_lattice.catalogue.schema import BOX_COLUMNS, GROUP_COLUMNS, SCHEMA, SHARED_COLUMNS
 from archive_lattice.curation.corrections import Corrections
 from archive_lattice.query.cloths import (
     LIGHT_COLUMNS,
@@ -36,7 +36,6 @@ ATTEMPTS = 8
 # Told that the parts are far the largest table, DuckDB streams them past the others and holds none of them.
 _STREAMED = "explicit_cardinality = 1000000000"
 _PIECE_TYPES = {"path": "VARCHAR", "piece": "INTEGER", "piece_count": "INTEGER"}
-_BOX = ("cloth_x", "cloth_y", "cloth_width", "cloth_height")
 _MISTAKES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
 
 
@@ -90,7 +89,7 @@ class Database:
 
         `_kin` lists the box and the family of each piece.
         """
-        no_kin = f"NULL::STRUCT({', '.join(f'{side} INTEGER' for side in _BOX)}, family VARCHAR)[]"
+        no_kin = f"NULL::STRUCT({', '.join(f'{side} INTEGER' for side in BOX_COLUMNS)}, family VARCHAR)[]"
         if not self.out_folder.groups.exists():
             nulls = ", ".join(f"NULL::{column.type} AS {column.name}" for column in GROUP_COLUMNS)
             return f"SELECT *, {nulls}, {no_kin} AS _kin FROM ({corrected})"
@@ -116,7 +115,7 @@ class Database:
                     null_handling=FunctionNullHandling.SPECIAL,
                 )
         # A piece is known by its box, since its number changes when a curator adds or deletes another.
-        has_box = " AND ".join(f"_one.{side} = own.{side}" for side in _BOX)
+        has_box = " AND ".join(f"_one.{side} = own.{side}" for side in BOX_COLUMNS)
         own["family"] = f"[_one.family for _one in _kin if {has_box}][1]"
         replaced = ", ".join(
             f"CASE WHEN own.piece IS NULL THEN file.{name} ELSE {sql} END AS {name}"

@@ -7,8 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.schema import GROUP_COLUMNS, SCHEMA, SHARED_COLUMNS
-from archive_lattice.relations.listing import BOX_COLUMNS
+from archive_lattice.catalogue.schema import BOX_COLUMNS, GROUP_COLUMNS, SCHEMA, SHARED_COLUMNS
 
 _PIECE = pa.struct(
     [

@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from archive_lattice.catalogue.folder import OutFolder
-from archive_lattice.catalogue.schema import SHARED_COLUMNS, conform
+from archive_lattice.catalogue.schema import BOX_COLUMNS, SHARED_COLUMNS, conform
 from archive_lattice.relations.digests import digests, places_in
 from archive_lattice.relations.entries import Entries, locations_of
 from archive_lattice.relations.families import parsed, written
 from archive_lattice.relations.files import GROUPS, UNREADABLE
 from archive_lattice.relations.groups import Groups
 from archive_lattice.relations.holdings import Holdings
-from archive_lattice.relations.listing import BOX_COLUMNS, pieces_of
+from archive_lattice.relations.listing import pieces_of
 
 ROWS_AT_ONCE = 50_000
 

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from archive_lattice.catalogue.parts import Row
-from archive_lattice.catalogue.schema import SCHEMA
+from archive_lattice.catalogue.schema import BOX_COLUMNS, SCHEMA
 from archive_lattice.catalogue.writer import Slot
 from archive_lattice.relations.digests import places_in
 from archive_lattice.relations.entries import GROUPING_COLUMNS, Entries
-from archive_lattice.relations.listing import BOX_COLUMNS
 
 
 class Holdings:

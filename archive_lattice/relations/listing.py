@@ -19,7 +19,8 @@ from archive_lattice.relations.digests import digests
 Place = tuple[Path, str, int]
 """A part, a path in it, and the number of a piece or else 0."""
 
-BOX_COLUMNS = ("cloth_x", "cloth_y", "cloth_width", "cloth_height")
+from archive_lattice.catalogue.schema import BOX_COLUMNS
+
 LISTED_COLUMNS = (
     *("path", "status", "image_hash", "fingerprint", "signature", "is_regular"),
     *BOX_COLUMNS,

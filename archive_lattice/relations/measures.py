@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.boxes import box_of
+from archive_lattice.catalogue.schema import BOX_COLUMNS
 from archive_lattice.relations.entries import Entries
 from archive_lattice.relations.files import read_table, write_table
 from archive_lattice.relations.holdings import Holdings
-from archive_lattice.relations.listing import BOX_COLUMNS
 from archive_lattice.relations.matching import extent_within
 from archive_lattice.relations.portrait import PORTRAIT_COLUMNS, Portrait
 

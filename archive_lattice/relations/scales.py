@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from archive_lattice.catalogue.schema import BOX_COLUMNS
 from archive_lattice.records.scale import SOURCES, Scale, Scales
 from archive_lattice.records.units import CM_PER_INCH
 from archive_lattice.relations.groups import Groups
 from archive_lattice.relations.holdings import Holdings
-from archive_lattice.relations.listing import BOX_COLUMNS
 from archive_lattice.relations.measures import Measures
 from archive_lattice.relations.objects import View
 

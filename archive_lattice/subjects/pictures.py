@@ -6,13 +6,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.parts import read_part
-from archive_lattice.subjects.keys import BOX, piece_keys
+from archive_lattice.catalogue.schema import BOX_COLUMNS
+from archive_lattice.subjects.keys import piece_keys
 
 
 def pictures_in(part: Path, *, with_previews: bool) -> pa.Table:
     """The `key` of every image and piece, and if asked its `preview` as a JPEG. A key may recur."""
     extra = ["preview"] if with_previews else []
-    rows = read_part(part, ["image_hash", *extra, *(f"pieces.list.element.{n}" for n in [*BOX, *extra])])
+    rows = read_part(
+        part, ["image_hash", *extra, *(f"pieces.list.element.{n}" for n in [*BOX_COLUMNS, *extra])]
+    )
     rows = rows.filter(rows["image_hash"].is_valid())
     tables = [pa.table({"key": rows["image_hash"]} | {name: rows[name] for name in extra})]
     if "pieces" in rows.column_names:
