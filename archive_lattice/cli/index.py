@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from archive_lattice.errors import UsageError
+
 
 def index(
     archive: Annotated[
@@ -55,9 +57,9 @@ def index(
     from archive_lattice.settings import Settings
 
     if metadata and no_metadata:
-        raise typer.BadParameter("give --metadata or --no-metadata, but not both.")
+        raise UsageError("Give --metadata or --no-metadata, but not both.")
     if moved_to and out is not None:
-        raise typer.BadParameter("give the archive as ARCHIVE or with --archive, but not both.")
+        raise UsageError("Give the archive as ARCHIVE or with --archive, but not both.")
     source, target = (None, archive) if out is None else (archive, out)
     with progress_bar() as show_progress:
         report = run.index(

@@ -12,14 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archive_lattice.catalogue.parts import Row, read_part
-from archive_lattice.catalogue.schema import PIECE, SCHEMA, VECTOR_COLUMNS, conform
+from archive_lattice.catalogue.schema import BOX_COLUMNS, PIECE, SCHEMA, VECTOR_COLUMNS, conform
 from archive_lattice.design.distances import SIGNATURE_BYTES
 from archive_lattice.relations.digests import digests
 
 Place = tuple[Path, str, int]
 """A part, a path in it, and the number of a piece or else 0."""
-
-from archive_lattice.catalogue.schema import BOX_COLUMNS
 
 LISTED_COLUMNS = (
     *("path", "status", "image_hash", "fingerprint", "signature", "is_regular"),

@@ -95,7 +95,7 @@ def test_a_terminal_gets_a_progress_bar(shelf, command):
     [
         (["index", "empty", "out"], 1, "--allow-missing"),
         (["index", "archive"], 2, "index ARCHIVE OUT"),
-        (["index", "archive", "out", "--archive", "moved"], 2, "give the archive"),
+        (["index", "archive", "out", "--archive", "moved"], 2, "Give the archive"),
         (["index", "archive", "s3://bucket/out"], 2, "local or mounted"),
         (["index", "archive", "out", "--config", "typo.toml"], 2, "`sise`"),
         (["index", "archive", "typo.toml"], 2, "typo.toml"),
