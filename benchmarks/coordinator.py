@@ -61,6 +61,5 @@ def findings(scratch: Path, size: float) -> Iterator[Finding]:
 def _image_seconds(scratch: Path, count: int) -> float:
     """What a real worker takes, on this machine, for an image like those whose rows the stand-ins send."""
     with warm_cluster(1, ordinary(scratch, 2, MEGAPIXELS)) as client, tempfile.TemporaryDirectory() as out:
-        return (
-            run_index(client, ordinary(scratch, count, MEGAPIXELS), Path(out), Settings()).workers_cpu / count
-        )
+        timed = run_index(client, ordinary(scratch, count, MEGAPIXELS), Path(out), Settings())
+    return timed.workers_cpu / count

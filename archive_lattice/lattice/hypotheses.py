@@ -13,7 +13,7 @@ from archive_lattice.lattice.geometry import Box
 from archive_lattice.lattice.likelihood import Evidence
 from archive_lattice.lattice.links import SHORTEST, Links, measure
 from archive_lattice.lattice.model import ABSENT, FIRST, SECOND
-from archive_lattice.lattice.patches import Patches
+from archive_lattice.lattice.patches import Patches, least_change
 
 # Two translations are one if they differ by this share of their length, plus the error of their proposal.
 SAME_TRANSLATION = 0.03
@@ -87,10 +87,9 @@ def exactness(samples: Sequence[Patches]) -> float:
 
 
 def _across_stripes(samples: Sequence[Patches]) -> np.ndarray | None:
-    xx, xy, yy = sum((each.energy @ each.structure for each in samples), np.zeros(3)).tolist()
-    along = (xx + yy - math.hypot(xx - yy, 2 * xy)) / 2
-    angle = math.atan2(2 * xy, xx - yy) / 2
-    return np.array([math.cos(angle), math.sin(angle)]) if along < STRIPED * (xx + yy) else None
+    xx, xy, yy = structure = sum((each.energy @ each.structure for each in samples), np.zeros(3))
+    angle, is_striped = math.atan2(2 * xy, xx - yy) / 2, least_change(structure) < STRIPED * (xx + yy)
+    return np.array([math.cos(angle), math.sin(angle)]) if is_striped else None
 
 
 def _distinct(proposals: Sequence[Proposal]) -> np.ndarray:

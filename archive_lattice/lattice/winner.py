@@ -45,5 +45,5 @@ def polished(comparison: Comparison, model: int) -> np.ndarray:
     precisions = np.bincount(links.translation, links.precision, indices.max() + 1)[indices]
     agrees = np.hypot(*(measured - steps @ vectors).T) < AGREEMENT * np.hypot(*measured.T)
     trust = np.sqrt(precisions * agrees)[:, None] + 1e-9
-    _, fitted = cv2.solve(steps * trust, measured * trust, flags=cv2.DECOMP_SVD)
-    return comparison.evidence.straightened(fitted)
+    _, solved = cv2.solve(steps * trust, measured * trust, flags=cv2.DECOMP_SVD)
+    return comparison.evidence.straightened(solved)

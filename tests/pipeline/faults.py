@@ -5,7 +5,7 @@ import os
 import resource
 import signal
 import time
-from contextlib import nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
 MARK = b"\nfault: "
@@ -17,10 +17,12 @@ def dask_setup(worker):
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     read_picture, deadline, limits = examiner.read_picture, tasks.deadline, []
 
+    @contextmanager
     def postponed(seconds):
         """On a loaded machine a sound file may outlast a short limit, so only a faulty one is held to it."""
         limits.append(seconds)
-        return nullcontext()
+        yield
+        limits.pop()  # A file that is read outside the worker's limit then finds none.
 
     def faulty(file, **options):
         _, mark, order = file.read().rpartition(MARK)
